@@ -1,0 +1,1 @@
+"""Clustering algorithms on checked arrays. None knows a file or scikit-learn."""

@@ -1,0 +1,1 @@
+"""The scikit-learn classes: thin faces on the layers below."""

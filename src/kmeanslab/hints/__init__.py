@@ -1,0 +1,1 @@
+"""Predictors of labels, and ways to corrupt their output."""

@@ -1,0 +1,1 @@
+"""Dimension reduction: PCA, the linear autoencoder and spectral embedding."""

@@ -1,0 +1,1 @@
+"""Studies: their settings, cells, scores, statistics and claims."""

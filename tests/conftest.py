@@ -1,0 +1,13 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    """The folder of real data."""
+    folder = os.environ.get("KMEANSLAB_MIRROR")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("needs the real data: set KMEANSLAB_MIRROR to its folder")
+    return Path(folder).resolve()
