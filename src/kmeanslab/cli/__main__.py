@@ -1,0 +1,3 @@
+from kmeanslab.cli import main
+
+main(prog_name="kmeanslab")

@@ -1,0 +1,31 @@
+"""What every reader returns."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+@dataclass
+class Dataset:
+    """Rows to cluster, and what else the file says about them. In labels, None is unknown."""
+
+    X: np.ndarray
+    feature_names: list[str]
+    ids: np.ndarray | None = None
+    truth: np.ndarray | None = None
+    hints: dict[str, np.ndarray] = field(default_factory=dict)
+    #: What was decided on the user's behalf, in sentences to show them.
+    notes: list[str] = field(default_factory=list)
+    #: A table's cells as they were read, with the rows that `X` leaves out.
+    cells: "pa.Table | None" = None
+    #: Which of the file's rows are in `X`; None if all are.
+    kept: np.ndarray | None = None
+
+
+def numbered(count: int, prefix: str = "x") -> list[str]:
+    """Names for columns that have none, counted from 1."""
+    return [f"{prefix}{number}" for number in range(1, count + 1)]

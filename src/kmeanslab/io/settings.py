@@ -1,0 +1,90 @@
+"""How to read a user's file. The command's options and the config's keys are these fields."""
+
+import codecs
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from kmeanslab.errors import InputError
+
+MISSING_RULES = ("error", "drop", "mean", "median")
+COMPRESSIONS = (".gz", ".bz2", ".xz", ".zip")
+#: Any other extension is read as "text": a table with some delimiter.
+FORMATS = {
+    "excel": (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+    "parquet": (".parquet", ".pq"),
+    "npy": (".npy",),
+    "npz": (".npz",),
+    "image": (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".gif", ".bmp", ".ppm", ".avif"),
+    "edges": (".edges", ".edgelist", ".graphml", ".gml", ".gexf"),
+}
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+@dataclass(frozen=True)
+class ReadSettings:
+    """None means: tell from the file, and stop where it is ambiguous."""
+
+    id: str | None = None
+    truth: str | None = None
+    hints: tuple[str, ...] = ()
+    features: tuple[str, ...] = ()  # empty: every numeric column that has no other role
+    ignore: tuple[str, ...] = ()
+    missing: str = "error"
+    missing_values: tuple[str, ...] = ()  # further spellings of "missing", such as -999
+    sheet: str | None = None
+    array: str | None = None  # in an .npz file
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    skip_rows: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.missing not in MISSING_RULES:
+            raise InputError(f"missing is {self.missing!r}; it accepts {', '.join(MISSING_RULES)}.")
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"decimal is {self.decimal!r}; it accepts '.' or ','.")
+        if self.separator is not None and (
+            len(self.separator) != 1 or not self.separator.isascii()
+        ):
+            raise InputError(
+                f"delimiter is {self.delimiter!r}; it accepts one ASCII character, tab or space."
+            )
+        if (self.skip_rows or 0) < 0:
+            raise InputError(f"skip_rows is {self.skip_rows}; it accepts 0 or more.")
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError:
+            raise InputError(
+                f"encoding is {self.encoding!r}; it accepts names such as utf-8, cp1251, shift_jis."
+            ) from None
+
+    @property
+    def separator(self) -> str | None:
+        """The delimiter as a character."""
+        return self.delimiter and _DELIMITER_NAMES.get(self.delimiter, self.delimiter)
+
+
+def format_of(path: str | os.PathLike[str]) -> str:
+    """A key of `FORMATS`, or "text", by the file's extension."""
+    path = Path(path)
+    suffix = Path(path.stem).suffix if path.suffix.lower() in COMPRESSIONS else path.suffix
+    return next((name for name, known in FORMATS.items() if suffix.lower() in known), "text")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Check that a file is there, and put its name before each complaint about it."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, not a file.")
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    if not os.access(path, os.R_OK):
+        raise InputError(f"There is no permission to read {path}.")
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error

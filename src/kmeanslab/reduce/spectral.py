@@ -1,0 +1,149 @@
+"""Graphs as points: eigenvectors of the normalised Laplacian I - D^(-1/2) A D^(-1/2)."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh, splu
+
+from kmeanslab.errors import InputError
+
+# Close eigenvalues swap places between snapshots, so a later graph offers this many extra vectors.
+_SPARE_VECTORS = 6
+_DENSE_NODES = 400
+_LANCZOS_RESTARTS = 150
+_SHIFT = 1e-9
+
+
+class Embedding(NamedTuple):
+    points: np.ndarray  # a row for each node
+    eigenvalues: np.ndarray  # ascending, from the trivial 0 to the last one used
+    components: int  # lone nodes count
+
+
+def embed(adjacency: sparse.sparray, dimensions: int = 2, unit_rows: bool = False) -> Embedding:
+    """Eigenvectors 2 to `dimensions` + 1 of a symmetric graph without loops."""
+    nodes = adjacency.shape[0]
+    if not 0 < dimensions < nodes:
+        raise InputError(
+            f"A graph of {nodes} nodes has 1 to {nodes - 1} dimensions, not {dimensions}."
+        )
+    values, vectors, components = _lowest_eigenpairs(sparse.csr_array(adjacency), dimensions + 1)
+    points = vectors[:, 1:]
+    points = points * np.sign(points[np.abs(points).argmax(axis=0), np.arange(dimensions)])
+    return Embedding(_finish(points, unit_rows), values, components)
+
+
+def embed_aligned(
+    adjacency: sparse.sparray,
+    nodes: np.ndarray,
+    first_points: np.ndarray,
+    first_nodes: np.ndarray,
+    unit_rows: bool = False,
+) -> Embedding:
+    """Embed a later snapshot in the first one's frame, by orthogonal Procrustes.
+
+    `first_points` is the first snapshot's embedding before any scaling of its rows.
+    """
+    dimensions = first_points.shape[1]
+    _, here, there = np.intersect1d(nodes, first_nodes, return_indices=True)
+    if len(here) <= dimensions:
+        raise InputError(
+            f"A snapshot shares {len(here)} nodes with the first; "
+            f"aligning it takes at least {dimensions + 1}."
+        )
+    wide = embed(adjacency, min(dimensions + _SPARE_VECTORS, len(nodes) - 1))
+    left, _, right = linalg.svd(wide.points[here].T @ first_points[there], full_matrices=False)
+    return wide._replace(points=_finish(wide.points @ left @ right, unit_rows))
+
+
+def embed_series(
+    graphs: Sequence[tuple[sparse.sparray, np.ndarray]],
+    dimensions: int = 2,
+    unit_rows: bool = False,
+) -> list[Embedding]:
+    """Embed snapshots, each an adjacency matrix and its nodes' names, in one frame."""
+    (adjacency, first_nodes), *later = graphs
+    first = embed(adjacency, dimensions)
+    return [first._replace(points=_finish(first.points, unit_rows))] + [
+        embed_aligned(*graph, first.points, first_nodes, unit_rows) for graph in later
+    ]
+
+
+def _finish(points: np.ndarray, unit_rows: bool) -> np.ndarray:
+    if unit_rows:
+        lengths = np.linalg.norm(points, axis=1, keepdims=True)
+        points = np.divide(points, lengths, out=np.zeros_like(points), where=lengths > 1e-14)
+    return np.ascontiguousarray(points)
+
+
+def _lowest_eigenpairs(
+    adjacency: sparse.csr_array, count: int
+) -> tuple[np.ndarray, np.ndarray, int]:
+    degrees = np.asarray(adjacency.sum(axis=1), dtype=np.float64)
+    # A loop on a lone node makes it a component like any other, with an eigenvalue of 0.
+    adjacency = adjacency + sparse.diags_array((degrees == 0).astype(np.float64))
+    roots = np.sqrt(np.where(degrees == 0, 1.0, degrees))
+    normalised = sparse.diags_array(1 / roots) @ adjacency @ sparse.diags_array(1 / roots)
+
+    components, membership = connected_components(adjacency, directed=False)
+    null = _null_vectors(roots, membership, min(components, count))
+    if components >= count:
+        return np.zeros(count), null, components
+    values, vectors = _lowest_beyond(normalised, null, count - components)
+    return np.r_[np.zeros(components), values], np.hstack([null, vectors]), components
+
+
+def _null_vectors(roots: np.ndarray, membership: np.ndarray, count: int) -> np.ndarray:
+    """The trivial vector, then vectors that set the largest components apart from the rest."""
+    largest = np.argsort(-np.bincount(membership), kind="stable")[: count - 1]
+    return np.linalg.qr(np.column_stack([roots, *(roots * (membership == c) for c in largest)]))[0]
+
+
+def _lowest_beyond(
+    normalised: sparse.sparray, null: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The Laplacian's lowest eigenpairs outside its null space."""
+    nodes, known = null.shape
+    identity = sparse.eye_array(nodes)
+    laplacian = identity - normalised
+    if nodes <= max(_DENSE_NODES, 5 * (known + count)):
+        return linalg.eigh(laplacian.toarray(), subset_by_index=(known, known + count - 1))
+    try:
+        vectors = _dominant((identity + normalised).dot, null, count, _LANCZOS_RESTARTS)
+    except ArpackNoConvergence:
+        # Tiny gaps mean a long, thin graph (a path, a mesh), and those are cheap to factorise.
+        factors = splu((laplacian + _SHIFT * identity).tocsc(), permc_spec="MMD_AT_PLUS_A")
+        vectors = _dominant(factors.solve, null, count, None)
+    values, rotation = linalg.eigh(vectors.T @ (laplacian @ vectors))
+    return values, vectors @ rotation
+
+
+def _dominant(
+    multiply: Callable[[np.ndarray], np.ndarray], null: np.ndarray, count: int, restarts: int | None
+) -> np.ndarray:
+    """A positive operator's top eigenvectors outside `null`, repeated eigenvalues included."""
+    nodes = len(null)
+    rng = np.random.default_rng(0)
+
+    def solve(known: np.ndarray, wanted: int) -> tuple[np.ndarray, np.ndarray]:
+        def outside(vector: np.ndarray) -> np.ndarray:
+            return vector - known @ (known.T @ vector)
+
+        operator = LinearOperator(
+            (nodes, nodes), lambda vector: outside(multiply(outside(vector))), dtype=np.float64
+        )
+        start = outside(rng.standard_normal(nodes))
+        basis = min(nodes, max(2 * wanted + 1, 32))
+        return eigsh(operator, wanted, which="LA", v0=start, ncv=basis, maxiter=restarts, tol=1e-11)
+
+    values, vectors = solve(null, count)
+    # Lanczos can miss the copies of a repeated eigenvalue: look again beside what it found.
+    while True:
+        (value,), vector = solve(np.hstack([null, vectors]), 1)
+        weakest = values.argmin()
+        if value <= values[weakest] * (1 + 1e-9):
+            return vectors
+        values[weakest], vectors[:, weakest] = value, vector[:, 0]

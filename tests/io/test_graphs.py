@@ -1,0 +1,74 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+from kmeanslab.errors import InputError
+from kmeanslab.io.graphs import read_edges
+from kmeanslab.io.settings import ReadSettings
+
+
+def read(tmp_path, text, **settings):
+    (tmp_path / "g.txt").write_text(text)
+    return read_edges(tmp_path / "g.txt", ReadSettings(**settings))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2 10\n10 3\n",
+        "# a comment\n% another\n\n2\t10\r\n  10\t\t3\r\n",
+        "source,target\n2,10\n10,3\n",
+        "user;friend;\n2;10;\n;;\n10;3;\n",
+        "10 3\n3 10\n2 10\n2 2\n",
+        "2 10 {}\n10 3 {}\n",
+    ],
+)
+def test_spellings_of_one_path(tmp_path, text):
+    graph = read(tmp_path, text)
+    assert graph.nodes.tolist() == ["2", "3", "10"]
+    assert graph.adjacency.toarray().tolist() == [[0, 0, 1], [0, 0, 1], [1, 1, 0]]
+
+
+def test_every_node_is_accounted_for(tmp_path):
+    graph = read(tmp_path, "a b\nb c\nc a\nx y\ny z\nz x\nlone\n007 007\n")
+    assert graph.nodes.tolist() == ["007", "a", "b", "c", "lone", "x", "y", "z"]
+    assert "4 components (lone nodes: 2)" in graph.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'from,to,weight\n"New York",Oslo,2.5\nOslo,Rome,1\nOslo,New York,2\n',
+        "New York;Oslo;2,5\nOslo;Rome;1\n",
+        "\"New York\" Oslo {'weight': 2.5, 'a': 1}\nOslo Rome {}\n",
+    ],
+)
+def test_weights_and_names_with_spaces(tmp_path, text):
+    graph = read(tmp_path, text)
+    assert graph.nodes.tolist() == ["New York", "Oslo", "Rome"]
+    assert graph.adjacency.toarray().tolist() == [[0, 2.5, 0], [2.5, 0, 1], [0, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a b 1\nb c -2\n", "from 'b' to 'c' has the weight -2"),
+        ("a b 1\nb c x\n", "line 2.*no number"),
+        ("a b 1\nb c\n", "line 2.*no weight"),
+        ("a b\nb c d e\n", "line 2 has 4 fields"),
+        ("1,2\n2,3\n3 4\n", "line 3 does not use"),
+        ("who,knows\na,b\nb,c\n", "header or an edge"),
+        ("# nothing\n", "no edge"),
+    ],
+)
+def test_faults_are_named(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize("kind", ["graphml", "gml", "gexf", "edgelist"])
+def test_files_that_networkx_writes(tmp_path, kind):
+    club = nx.karate_club_graph()
+    getattr(nx, f"write_{kind}")(club, tmp_path / f"g.{kind}")
+    graph = read_edges(tmp_path / f"g.{kind}")
+    np.testing.assert_array_equal(graph.adjacency.toarray(), nx.to_numpy_array(club))
