@@ -33,7 +33,8 @@ def require_extra() -> None:
     if missing:
         raise InputError(
             f"The resnet18 predictor needs {' and '.join(missing)}. "
-            "Install the extra with `pip install 'kmeanslab[resnet]'`, or use `make papers`."
+            "In a clone, `make papers` or `pip install '.[resnet]'` installs the extra `resnet`; "
+            "elsewhere, run `pip install torch timm`."
         )
 
 

@@ -1,0 +1,102 @@
+"""Means, intervals, paired comparisons and ranks over the rows of runs.csv.
+
+The repeat is the independent unit. Rows that share a repeat are averaged first, so that a sweep
+over many conditions does not pass for many observations.
+"""
+
+from collections.abc import Sequence
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+CELL = (
+    "dataset",
+    "algorithm",
+    "k",
+    "reduction",
+    "predictor",
+    "corruption_model",
+    "corruption",
+    "repeat",
+)
+TIE = 1e-9  # costs this close, relatively, differ only by rounding
+
+
+class Interval(NamedTuple):
+    """A mean with its 95% interval. With one observation there is no interval, and both are NaN."""
+
+    mean: float
+    low: float = nan
+    high: float = nan
+    n: int = 1
+
+    @property
+    def bounded(self) -> bool:
+        return bool(np.isfinite(self.low))
+
+    def exp(self) -> "Interval":
+        return Interval(*np.exp(self[:3]).tolist(), self.n)
+
+
+def interval(values: ArrayLike) -> Interval:
+    """Student's t interval for the mean of independent values. Missing ones are left out."""
+    known = np.asarray(values, dtype=np.float64)
+    known = known[np.isfinite(known)]
+    if len(known) < 2:
+        return Interval(float(known[0]) if len(known) else nan, n=len(known))
+    mean, half = float(known.mean()), float(_half_width(known.std(ddof=1), len(known)))
+    return Interval(mean, mean - half, mean + half, len(known))
+
+
+def mean_of(rows: pd.DataFrame, value: str) -> Interval:
+    """The mean of a column, with its interval over repeats."""
+    return interval(rows.groupby("repeat")[value].mean())
+
+
+def summarise(rows: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataFrame:
+    """`mean_of` for each group, in order of appearance: the keys, then mean, low, high and n."""
+    repeats = rows.groupby([*by, "repeat"], sort=False, dropna=False)[value].mean()
+    table = repeats.groupby(list(by), sort=False, dropna=False).agg(["mean", "std", "count"])
+    half = _half_width(table.pop("std"), table["count"])
+    table = table.assign(low=table["mean"] - half, high=table["mean"] + half)
+    return table.assign(n=table.pop("count")).reset_index()
+
+
+def pair(first: pd.DataFrame, second: pd.DataFrame, differing: str, value: str) -> pd.DataFrame:
+    """Match rows that are the same cell but for the column `differing`.
+
+    The result has the cell's columns as `first` has them, and the values `first` and `second`.
+    """
+    shared = [column for column in CELL if column != differing and column in first]
+    left = first[[*shared, differing, value]].rename(columns={value: "first"})
+    return left.merge(second[[*shared, value]].rename(columns={value: "second"}), on=shared)
+
+
+def difference(pairs: pd.DataFrame) -> Interval:
+    """The mean of first − second."""
+    return mean_of(pairs.assign(gap=pairs["first"] - pairs["second"]), "gap")
+
+
+def ratio(pairs: pd.DataFrame) -> Interval:
+    """The geometric mean of first / second, so that halving and doubling cancel."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs = np.log(pairs["first"] / pairs["second"])
+    return mean_of(pairs.assign(log=logs.where(pairs["first"] != pairs["second"], 0)), "log").exp()
+
+
+def ranks(rows: pd.DataFrame, value: str = "cost") -> pd.Series:
+    """Each row's rank among the algorithms of its cell: 1 is the lowest, and ties share a mean."""
+    shared = [column for column in CELL if column != "algorithm" and column in rows]
+    cell = rows.groupby(shared, sort=False, dropna=False).ngroup()
+    scale = rows[value].abs().groupby(cell).transform("min").where(lambda least: least > 0, 1)
+    return (rows[value] / scale / TIE).round().groupby(cell).rank()
+
+
+def _half_width(deviation: ArrayLike, n: ArrayLike) -> np.ndarray:
+    n = np.asarray(n, dtype=np.float64)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return stdtrit(n - 1, 0.975) * np.asarray(deviation) / np.sqrt(n)
