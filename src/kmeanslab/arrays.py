@@ -1,0 +1,85 @@
+"""Checks that turn what callers pass into the arrays that kernels take."""
+
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from .errors import InputError
+from .kernels.exact import LARGEST_VALUE, flag_unusable
+from .kernels.threads import share
+
+KERNEL_TYPES = (np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.uint8))
+
+
+def frozen(array: ndarray) -> ndarray:
+    """A read-only view. Kernels get all inputs so, or each would be compiled for both kinds."""
+    view = array.view(ndarray)
+    view.flags.writeable = False
+    return view
+
+
+UNWEIGHTED = frozen(np.empty(0))
+
+
+def as_rows(X: Any, name: str = "X") -> ndarray:
+    """A finite, C-ordered, read-only matrix; a view where the type is one of `KERNEL_TYPES`."""
+    X = np.asarray(X)
+    if X.ndim != 2:
+        raise InputError(f"{name} must have rows and columns, but its shape is {X.shape}")
+    if X.size == 0:
+        raise InputError(f"{name} has no {'rows' if len(X) == 0 else 'columns'}")
+    if X.dtype.kind not in "biuf":
+        raise InputError(f"{name} must hold real numbers, but its type is {X.dtype}")
+    dtype = X.dtype
+    if dtype not in KERNEL_TYPES:
+        fits = (kind for kind in KERNEL_TYPES[:0:-1] if np.can_cast(X.dtype, kind))
+        dtype = next(fits, KERNEL_TYPES[0])
+    X = np.ascontiguousarray(X, dtype)
+    X = frozen(X if X.flags.aligned else X.copy())
+    if dtype.kind == "f":
+        flag = np.zeros(1, np.uint8)
+        share(X.nbytes / 10, flag_unusable, X, flag)
+        if flag[0]:
+            raise InputError(_first_unusable(X, name))
+    return X
+
+
+def _first_unusable(X: ndarray, name: str) -> str:
+    limit = np.float64(LARGEST_VALUE)
+    row = int(np.argmin((X.max(axis=1) <= limit) & (X.min(axis=1) >= -limit)))
+    column = int(np.argmin(np.abs(X[row]) <= limit))
+    value = X[row, column]
+    what = f"{value:g}, beyond the limit of ±{limit:g},"
+    what = "NaN" if np.isnan(value) else "infinity" if np.isinf(value) else what
+    return f"{name} contains {what} in row {row}, column {column} (counted from 0)"
+
+
+def as_weights(weights: Any, n: int) -> ndarray:
+    """Weights as kernels take them: float64, or `UNWEIGHTED` for None."""
+    if weights is None or weights is UNWEIGHTED:
+        return UNWEIGHTED
+    weights = np.asarray(weights, dtype=np.float64)
+    if weights.ndim == 0:
+        weights = np.full(n, weights)
+    if weights.shape != (n,):
+        raise InputError(f"sample_weight must have shape ({n},), one a row, not {weights.shape}")
+    if not (usable := (weights >= 0) & (weights < np.inf)).all():
+        row = int(np.argmin(usable))
+        raise InputError(
+            f"sample_weight must be finite and not negative: row {row} has {weights[row]}"
+        )
+    if not weights.any():
+        raise InputError("sample_weight must contain at least one non-zero weight")
+    return frozen(np.ascontiguousarray(weights))
+
+
+def as_centres(centres: Any) -> ndarray:
+    """A float64 copy."""
+    return np.array(centres, dtype=np.float64, order="C")
+
+
+def row_chunks(X: ndarray, elements: int = 1 << 20) -> list[slice]:
+    """Stretches of rows that are small enough to copy."""
+    step = max(1, elements // X.shape[1])
+    return [slice(start, start + step) for start in range(0, len(X), step)]

@@ -1,0 +1,126 @@
+"""Labels, costs and means for given centres or labels. X comes from `arrays.as_rows`."""
+
+import numpy as np
+from numpy import ndarray
+
+from ..arrays import as_centres, as_weights, frozen
+from ..kernels import exact, tiles
+from ..kernels.threads import share
+
+
+def scan_work(n: int, d: int, k: int) -> float:
+    """Nanoseconds to measure n rows against k centres."""
+    return n * (6 + 0.15 * k + 0.03 * d * (k + 4))
+
+
+def _pass_work(X: ndarray) -> float:
+    return len(X) * (2 + X.shape[1] / 3)
+
+
+def _check_fit(X: ndarray, centres: ndarray) -> None:
+    if centres.shape[1:] != X.shape[1:]:  # kernels would read past the arrays' ends
+        raise ValueError(f"centres of shape {centres.shape} don't fit rows of shape {X.shape}")
+
+
+def frame_for(X: ndarray, centres: ndarray) -> tiles.Frame:
+    _check_fit(X, centres)
+    frame = tiles.empty_frame(X, len(centres))
+    tiles.centre_frame(centres, frame)
+    return frame
+
+
+def nearest(X: ndarray, centres: ndarray) -> ndarray:
+    """Each row's nearest centre, the first on ties."""
+    centres, labels = as_centres(centres), np.empty(len(X), np.int32)
+    work = scan_work(*X.shape, len(centres))
+    share(work, tiles.label_rows, frozen(X), centres, frame_for(X, centres), labels)
+    return labels
+
+
+def own_distances(X: ndarray, centres: ndarray, labels: ndarray) -> ndarray:
+    """Each row's squared distance to the centre that its label names."""
+    _check_fit(X, centres)
+    out, labels = np.empty(len(X)), frozen(np.ascontiguousarray(labels, np.int32))
+    share(_pass_work(X), exact.measure_own, frozen(X), as_centres(centres), labels, out)
+    return out
+
+
+def all_distances(X: ndarray, centres: ndarray) -> ndarray:
+    """Squared distances, rows × centres."""
+    _check_fit(X, centres)
+    out = np.empty((len(X), len(centres)))
+    share(_pass_work(X) * len(centres), exact.measure_all, frozen(X), as_centres(centres), out)
+    return out
+
+
+def row_costs(X: ndarray, centres: ndarray, labels: ndarray, weights: ndarray) -> ndarray:
+    costs = own_distances(X, centres, labels)
+    if len(weights):
+        costs *= weights
+    return costs
+
+
+def assign(X: ndarray, centres: ndarray, weights: ndarray | None = None) -> tuple[ndarray, float]:
+    """The labels, and the cost: the weighted sum of squared distances to the nearest centre."""
+    labels = nearest(X, centres)
+    return labels, float(row_costs(X, centres, labels, as_weights(weights, len(X))).sum())
+
+
+def part_count(X: ndarray, k: int) -> int:
+    """Into how many stretches a sum over rows is cut. The thread count must have no say in it."""
+    return max(1, min(X.size >> 16, 32, len(X) // (8 * k), (1 << 22) // (k * X.shape[1])))
+
+
+def cluster_totals(X: ndarray, labels: ndarray, k: int, weights: ndarray) -> ndarray:
+    """For each label: the weighted column sums, the weight and the number of weighted rows."""
+    parts = np.zeros((part_count(X, k), k, X.shape[1] + 2))
+    labels = frozen(np.ascontiguousarray(labels, np.int32))
+    share(
+        _pass_work(X) if len(parts) > 1 else 0,
+        exact.sum_clusters,
+        frozen(X),
+        weights,
+        labels,
+        parts,
+    )
+    return parts.sum(axis=0) if len(parts) > 1 else parts[0]
+
+
+def label_means(
+    X: ndarray, labels: ndarray, k: int, weights: ndarray | None = None
+) -> tuple[ndarray, ndarray]:
+    """Each label's mean (NaN if it has no rows) and weight. Negative labels are left out."""
+    if len(labels) != len(X) or labels.max() >= k:
+        raise ValueError(f"expected {len(X)} labels below {k}")
+    totals = cluster_totals(X, labels, k, as_weights(weights, len(X)))
+    mass = totals[:, -2]
+    return totals[:, :-2] / np.where(mass > 0, mass, np.nan)[:, None], mass
+
+
+def mean_variance(X: ndarray, weights: ndarray) -> float:
+    """The columns' mean variance, which tolerances are relative to."""
+    labels = np.zeros(len(X), np.int32)
+    mean, mass = label_means(X, labels, 1, weights)
+    return float(row_costs(X, mean, labels, weights).sum() / mass[0] / X.shape[1])
+
+
+def distinct_rows(X: ndarray, weights: ndarray, limit: int) -> ndarray:
+    """The numbers of the first `limit` distinct rows that have weight, or of all if they are fewer."""
+    found = np.empty(limit, np.int64)
+    return found[: exact.find_distinct(X, weights, found)]
+
+
+def leading_means(X: ndarray, rows: ndarray, sizes: ndarray) -> ndarray:
+    """For each size, the mean of that many of the first `rows`."""
+    order = np.argsort(sizes)
+    totals = np.zeros((len(sizes), X.shape[1] + 2))
+    exact.sum_stretches(X, np.ascontiguousarray(rows, np.int64), sizes[order], totals)
+    totals[order] = np.cumsum(totals, axis=0)
+    return totals[:, :-2] / totals[:, -1:]
+
+
+def distances_to(X: ndarray, rows: ndarray, points: ndarray) -> ndarray:
+    """Squared distances from the given rows to the points, with no copy of all those rows."""
+    step = max(1, (1 << 18) // X.shape[1])
+    parts = [all_distances(X[rows[at : at + step]], points) for at in range(0, len(rows), step)]
+    return np.concatenate(parts)

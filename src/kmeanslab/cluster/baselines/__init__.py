@@ -1,0 +1,1 @@
+"""Paper B's baselines, which see no hints."""

@@ -1,0 +1,1 @@
+"""Learning-augmented k-means: a module for each method, and what they share."""

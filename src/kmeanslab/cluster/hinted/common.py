@@ -1,0 +1,124 @@
+"""From one estimate for each class of hints to k centres under the hints' names."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+from numpy import ndarray
+
+from ...arrays import as_rows, as_weights
+from ...errors import InputError
+from .. import kmeans
+from ..assign import nearest
+from ..problem import Problem
+from ..result import Clustering
+from ..seeding import complete, seed
+
+GRID_SIZE = 15
+MOST_REPEATS = 50_000_000  # rows that whole-number weights may stand for
+MOST_SPARE_CLASSES = 2000  # beyond k
+
+
+def alphas(alpha: float | None, highest: float) -> ndarray:
+    return np.linspace(0.01, highest, GRID_SIZE) if alpha is None else np.array([float(alpha)])
+
+
+def shares_of(size: int, shares: ndarray) -> ndarray:
+    """⌊share × size⌋, at least 1. The epsilon is there as (1 − 0.3) × 90 is under 63 in floats."""
+    return np.maximum(np.floor(shares * size + 1e-9), 1).astype(np.int64)
+
+
+def class_count(problem: Problem) -> int:
+    count = int(problem.hints.max()) + 1
+    if count > problem.k + MOST_SPARE_CLASSES:
+        raise InputError(
+            f"the hints have {count} classes for {problem.k} clusters; the limit is "
+            f"{MOST_SPARE_CLASSES} more classes than clusters. Are they ids or measurements?"
+        )
+    return max(count, 0)
+
+
+def class_rows(problem: Problem) -> list[ndarray]:
+    """The row numbers under each hint. A row of weight w is listed w times."""
+    hints, weights, count = problem.hints, problem.weights, class_count(problem)
+    # Short integers get a radix sort.
+    rows = np.argsort(hints.astype(np.int16) if count < 2**15 else hints, kind="stable")
+    if len(weights):
+        if (weights % 1).any() or weights.sum() > max(MOST_REPEATS, len(weights)):
+            raise InputError(
+                "this method counts rows, so sample_weight must hold whole numbers with a sum of at "
+                f"most {MOST_REPEATS:,}; auto, lloyd and label_means take any weights"
+            )
+        rows = np.repeat(rows, weights[rows].astype(np.int64))
+    edges = np.searchsorted(hints[rows], np.arange(count + 1))
+    return [rows[edges[hint] : edges[hint + 1]] for hint in range(count)]
+
+
+def to_centres(problem: Problem, estimates: ndarray) -> ndarray:
+    """k centres from the classes' estimates, which are NaN for a class with no rows."""
+    X, k, weights = problem.X, problem.k, problem.weights
+    present = np.flatnonzero(~np.isnan(estimates[:, 0]))
+    if len(present) > k:
+        known = problem.hints >= 0
+        mass = np.bincount(problem.hints[known], weights[known] if len(weights) else None)[present]
+        classes = Problem(
+            as_rows(estimates[present]), k, as_weights(mass, len(mass)), present[:0], 0
+        )
+        return kmeans.fit(classes).centres
+    if len(present) == k:
+        return estimates[present]
+    if len(present) == 0:
+        return seed(X, k, "plain", problem.rng, weights)
+    centres = complete(X, estimates[present], k, problem.rng, weights)
+    if len(estimates) > k:
+        return centres
+    return centres[np.argsort(np.concatenate([present, np.setdiff1d(np.arange(k), present)]))]
+
+
+def vote_table(problem: Problem, labels: ndarray, size: int) -> ndarray:
+    """The weight of the rows with each label (first axis) and each hint (second)."""
+    width = class_count(problem) + 1
+    weights = problem.weights if len(problem.weights) else None
+    cells = labels.astype(np.int64) * width + (np.maximum(problem.hints, -1) + 1)
+    return np.bincount(cells, weights, size * width).reshape(size, width)[:, 1:]
+
+
+def name_clusters(problem: Problem, result: Clustering, rematch: bool) -> Clustering:
+    """Say which hint each cluster answers to. With up to k classes, cluster i answers to hint i.
+
+    Unless `rematch` is set, the centres are taken to be in that order already.
+    """
+    k, count = problem.k, class_count(problem)
+    hint_of = np.where(np.arange(k) < count, np.arange(k), -1)
+    if not rematch and count <= k:
+        return replace(result, hint_of=hint_of)
+    votes = np.zeros((k, max(k, count)))
+    votes[:, :count] = vote_table(problem, result.labels, k)
+    # Clusters that the votes can't place keep an order that doesn't depend on the seed.
+    order = kmeans.canonical_order(result.centres)
+    partners = best_matching(votes[order])
+    if count > k:
+        hint_of = np.sort(partners)
+    centres = result.centres[order[np.argsort(partners)]]
+    return replace(result, centres=centres, labels=nearest(problem.X, centres), hint_of=hint_of)
+
+
+def best_matching(votes: ndarray) -> ndarray:
+    """A different column for each row, with the greatest sum."""
+    favourites = votes.argmax(axis=1)
+    if len(set(favourites.tolist())) == len(votes):
+        return favourites
+    from scipy.optimize import linear_sum_assignment  # slow to import, and often not needed
+
+    return linear_sum_assignment(votes, maximize=True)[1]
+
+
+def cheapest(
+    problem: Problem, estimates: Iterable[ndarray], key: str, values: ndarray
+) -> Clustering:
+    """The best of the estimates that a method made, one for each value of its parameter."""
+    results = (
+        problem.score(to_centres(problem, estimate), "estimating", **{key: float(value)})
+        for estimate, value in zip(estimates, values, strict=True)
+    )
+    return name_clusters(problem, min(results, key=lambda result: result.cost), rematch=False)

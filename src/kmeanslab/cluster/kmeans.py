@@ -1,0 +1,92 @@
+"""Hard k-means from start to finish."""
+
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from .assign import all_distances, assign, distinct_rows, mean_variance, nearest
+from .lloyd import Lloyd
+from .problem import Problem
+from .result import Clustering
+from .search import LOOSE, paper_move, search
+from .seeding import seed
+
+
+def canonical_order(centres: ndarray) -> ndarray:
+    """By the first column, then the second and so on, so that numbers don't depend on the seed."""
+    order = np.argsort(centres[:, 0], kind="stable")
+    return order if np.diff(centres[order, 0]).all() else np.lexsort(centres.T[::-1])
+
+
+def start_centres(problem: Problem, init: Any) -> ndarray:
+    if isinstance(init, str):
+        return seed(problem.X, problem.k, init, problem.rng, problem.weights)
+    return problem.check_centres(init)
+
+
+def exact_cover(problem: Problem, init: Any = "") -> Clustering | None:
+    """With no more distinct rows than k, those rows are the answer. Spare centres repeat the last."""
+    X, k = problem.X, problem.k
+    is_given = not isinstance(init, str)
+    centres = X[distinct_rows(X, problem.weights, k + (not is_given))].astype(np.float64)
+    if len(centres) > k - is_given:
+        return None
+    centres = centres[canonical_order(centres)]
+    if is_given:
+        centres = centres[np.argsort(nearest(centres, problem.check_centres(init)), kind="stable")]
+    details = {"distinct_centres": float(len(centres))}
+    centres = centres[np.minimum(np.arange(k), len(centres) - 1)]
+    return Clustering(centres, *assign(X, centres, problem.weights), details=details)
+
+
+def improve(problem: Problem, state: Lloyd, max_iter: int = 300) -> None:
+    """The default search, from wherever the state is."""
+    cost = float(state.row_costs().sum())
+    problem.history.note(cost, "iterating")
+    state.run(max_iter, least_gain=LOOSE * cost / problem.k)
+    search(state, problem.rng, problem.history, max_iter)
+
+
+def _fit_once(
+    problem: Problem, init: Any, split_merge: bool | str, max_iter: int, least_shift: float
+) -> Clustering:
+    X, weights = problem.X, problem.weights
+    start = start_centres(problem, init)
+    state = Lloyd(X, start, weights)
+    if split_merge == "paper":
+        state.run(max_iter, least_shift)
+        state.move_to(paper_move(X, weights, state.centres, state.labels))
+    elif split_merge:
+        improve(problem, state, max_iter)
+    state.settle(max_iter, least_shift)
+    if isinstance(init, str):
+        state.select(canonical_order(state.centres))
+    elif split_merge:
+        state.select(order_like(state.centres, start))
+    result = state.result()
+    problem.history.note(result.cost, "iterating")
+    return result
+
+
+def order_like(centres: ndarray, start: ndarray) -> ndarray:
+    """The order that puts each centre in the place of a nearby start."""
+    from scipy.optimize import linear_sum_assignment
+
+    return linear_sum_assignment(all_distances(start, centres))[1]
+
+
+def fit(
+    problem: Problem,
+    init: Any = "k-means++",
+    split_merge: bool | str = True,
+    n_init: int = 1,
+    max_iter: int = 300,
+    tol: float = 0.0,
+) -> Clustering:
+    if cover := exact_cover(problem, init):
+        return cover
+    least_shift = tol * mean_variance(problem.X, problem.weights) if tol else -1.0
+    runs = n_init if isinstance(init, str) or split_merge is True else 1
+    fits = (_fit_once(problem, init, split_merge, max_iter, least_shift) for _ in range(runs))
+    return min(fits, key=lambda result: result.cost)

@@ -1,0 +1,167 @@
+"""Exact Lloyd, as a state that a search can edit without losing its distance bounds."""
+
+import numpy as np
+from numpy import ndarray
+
+from ..arrays import as_centres
+from ..kernels import bounds, lloyd, threads, tiles
+from ..kernels.exact import block_rows
+from ..kernels.threads import share
+from ..progress import announce
+from .assign import cluster_totals, frame_for, own_distances, row_costs, scan_work
+from .result import Clustering
+
+_MEGABYTE = 1 << 20
+_NO_GROUPS = np.empty((0, 0), np.float32), np.empty(0, np.float32), 1
+
+
+def _group_bounds(X: ndarray, k: int) -> tuple[ndarray, ndarray, int]:
+    """Room for Elkan's bounds, where they pay: as fine as a share of the input's size allows."""
+    n, d = X.shape
+    budget = min(110 * _MEGABYTE + max(X.nbytes - 48 * n, 0), 512 * _MEGABYTE)
+    most_groups = min(budget // (32 * n) * 8, 4 * d)
+    if d < 20 or d * k < 400 or most_groups < 8:
+        return _NO_GROUPS
+    size = -(-k // most_groups)
+    groups = -(-k // size)
+    width = -(-groups // 8) * 8
+    travel = np.zeros(width, np.float32)
+    travel[groups:] = -np.inf  # padding is never near
+    return np.zeros((n, width), np.float32), travel, size
+
+
+def fill_empty(
+    X: ndarray, weights: ndarray, centres: ndarray, labels: ndarray, empty: ndarray
+) -> None:
+    """Put each empty cluster's centre on the row that is then farthest from a centre."""
+    squared = own_distances(X, centres, labels)
+    if len(weights):
+        squared[weights == 0] = 0
+    for cluster in empty:
+        centres[cluster] = X[squared.argmax()]
+        if cluster != empty[-1]:
+            np.minimum(
+                squared, own_distances(X, centres, np.full(len(X), cluster, np.int32)), out=squared
+            )
+
+
+class Lloyd:
+    """Centres and labels. After each method, every row has its nearest centre."""
+
+    def __init__(self, X: ndarray, centres: ndarray, weights: ndarray) -> None:
+        n, d = X.shape
+        self.X, self.weights, self.n_iter, self.converged = X, weights, 0, False
+        self.centres = as_centres(centres)
+        self.frame = frame_for(X, self.centres)
+        self.labels = np.zeros(n, np.int32)
+        self.bounds = bounds.Bounds(
+            self.labels,
+            *np.empty((2, n), np.float32),
+            np.zeros((len(centres) + 1, 4), np.float32),
+            *_group_bounds(X, len(centres)),
+            np.empty((n, 2), np.int32),
+            np.zeros((-(-n // block_rows.py_func(d)), 2), np.int64),
+        )
+        self.progress = np.zeros(4)
+        self._reassign(scan_all=True)
+        self._recount()
+
+    def _reassign(self, scan_all: bool = False, work: float | None = None) -> None:
+        work = work or scan_work(*self.X.shape, len(self.centres))
+        share(work, bounds.reassign, self.X, self.centres, self.frame, self.bounds, scan_all)
+
+    def _recount(self) -> None:
+        self.totals = cluster_totals(self.X, self.labels, len(self.centres), self.weights)
+        self.peaks = np.zeros((len(self.centres), 2))
+        self.bounds.tallies[:, 0] = 0
+
+    def move_to(self, targets: ndarray) -> int:
+        """Put the centres anywhere. Count the rows that change cluster."""
+        lloyd.move_centres(
+            targets, self.centres, self.totals, self.frame, self.bounds, self.progress
+        )
+        self._reassign()
+        return lloyd.apply_moves(self.X, self.weights, self.bounds, self.totals)
+
+    def run(self, max_iter: int = 300, least_shift: float = -1.0, least_gain: float = -1.0) -> None:
+        """Iterate until no row moves, or an update's squared shift or gain in cost is that small."""
+        progress, means = self.progress, np.empty_like(self.centres)
+        progress[:] = 0, np.inf, np.inf, 0
+        while True:
+            reason = lloyd.iterate(
+                self.X,
+                self.weights,
+                self.centres,
+                means,
+                self.totals,
+                self.peaks,
+                self.frame,
+                self.bounds,
+                progress,
+                max_iter,
+                least_shift,
+                least_gain,
+                threads.WORTH_SHARING,
+            )
+            if reason == lloyd.SHARE:
+                self._reassign(work=progress[lloyd.WORK])
+                announce("iterating")
+            elif reason == lloyd.STALE:
+                self._recount()
+            elif reason == lloyd.EMPTY:
+                empty = np.flatnonzero(self.totals[:, -1] == 0)
+                means[empty] = self.centres[empty]
+                fill_empty(self.X, self.weights, means, self.labels, empty)
+                self.totals[empty] = 0
+                self.peaks[empty] = 0
+                self.move_to(means)
+                progress[:3] = progress[lloyd.ITERATIONS] + 1, np.inf, np.inf
+            else:
+                self.n_iter = max(self.n_iter, int(progress[lloyd.ITERATIONS]))
+                self.converged = reason == lloyd.CONVERGED
+                return
+
+    def settle(self, max_iter: int = 300, least_shift: float = -1.0) -> None:
+        """Run, and end on freshly summed means, so that one partition always gives the same bits."""
+        self.run(max_iter, least_shift)
+        while self.converged and (self.X.dtype.kind == "f" or len(self.weights)):
+            max_iter -= int(self.progress[lloyd.ITERATIONS])
+            self._recount()
+            if not self.move_to(self.totals[:, :-2] / self.totals[:, -2:-1]):
+                return
+            self.run(max_iter, least_shift)
+
+    def select(self, kept: ndarray, added: ndarray | None = None) -> None:
+        """Keep the centres numbered `kept`, in that order, and add others after them."""
+        k, d = len(kept) + (0 if added is None else len(added)), self.X.shape[1]
+        targets = (
+            self.centres[kept] if added is None else np.concatenate([self.centres[kept], added])
+        )
+        numbers = np.full(len(self.centres), k, np.int32)
+        numbers[kept] = np.arange(len(kept))
+        bounds.renumber(numbers, k, self.bounds)
+        totals, peaks = np.zeros((k, d + 2)), np.zeros((k, 2))
+        totals[: len(kept)], peaks[: len(kept)] = self.totals[kept], self.peaks[kept]
+        self.totals, self.peaks = totals, peaks
+        self.centres = targets.copy()
+        self.centres[len(kept) :] = np.nan
+        self.frame = self.frame._replace(points=tiles.empty_frame(self.X, k).points)
+        labels, upper, lower, *_, moves, tallies = self.bounds
+        del self.bounds, _  # the old group bounds go before new ones come
+        motion = np.zeros((k + 1, 4), np.float32)
+        self.bounds = bounds.Bounds(
+            labels, upper, lower, motion, *_group_bounds(self.X, k), moves, tallies
+        )
+        self.move_to(targets)
+
+    def row_costs(self) -> ndarray:
+        return row_costs(self.X, self.centres, self.labels, self.weights)
+
+    def removal_costs(self) -> ndarray:
+        """Roughly, what each centre's rows would lose by going to their runners-up."""
+        self._reassign(scan_all=True)
+        return bounds.sum_margins(self.weights, self.bounds, len(self.centres))
+
+    def result(self) -> Clustering:
+        cost = float(self.row_costs().sum())
+        return Clustering(self.centres.copy(), self.labels.copy(), cost, self.n_iter)

@@ -1,0 +1,111 @@
+"""Split-and-merge: moves that take Lloyd out of a local minimum."""
+
+import numpy as np
+from numpy import ndarray
+
+from ..arrays import frozen
+from ..kernels.moves import pick_rows
+from .assign import all_distances, distinct_rows, label_means, own_distances, scan_work
+from .lloyd import Lloyd
+from .result import History
+
+DEPTH = 5  # clusters split at a time, at first
+LEAST_GAIN = 1e-4  # a smaller relative gain counts as a failure
+LOOSE = 3e-5  # Lloyd stops inside the search when an update gains less than this share of the cost
+
+
+def paper_move(X: ndarray, weights: ndarray, centres: ndarray, labels: ndarray) -> ndarray:
+    """Paper A's move: split the largest cluster in two, then merge the two closest of the others.
+
+    The paper doesn't say how to split. We cut across the line to the cluster's farthest row.
+    """
+    k = len(centres)
+    if k < 2:
+        return centres
+    mass = np.bincount(labels, weights if len(weights) else None, k).astype(np.float64)
+    largest = int(mass.argmax())
+    inside = labels == largest
+    if len(weights):
+        inside &= weights > 0
+    farthest = X[np.argmax(own_distances(X, centres, labels) * inside)]
+    step = 0.01 * (farthest - centres[largest])
+    poles = all_distances(X, np.stack([centres[largest] - step, centres[largest] + step]))
+    halves, half_mass = label_means(X, np.where(inside, poles.argmin(axis=1), -1), 2, weights)
+    if not half_mass.all():
+        return centres
+    centres, mass = np.vstack([centres, halves[1]]), np.append(mass, half_mass[1])
+    centres[largest], mass[largest] = halves[0], half_mass[0]
+    gaps = all_distances(centres, centres)
+    gaps[np.tril_indices(k + 1)] = gaps[largest, k] = np.inf
+    first, second = np.unravel_index(gaps.argmin(), gaps.shape)
+    share = mass[second] / (mass[first] + mass[second]) if mass[second] else 0.0
+    centres[first] += share * (centres[second] - centres[first])
+    centres[second] = centres[k]
+    return centres[:k]
+
+
+def _split(
+    state: Lloyd, costs: ndarray, count: int, noise: float, rng: np.random.Generator
+) -> None:
+    """Add a centre to each of the costliest clusters, on the way to one of its costly rows."""
+    k = len(state.centres)
+    cluster_costs, rows = pick_rows(costs, state.labels, rng.random(k))
+    chosen = np.argsort(-cluster_costs * np.exp(noise * rng.gumbel(size=k)), kind="stable")[:count]
+    parents = state.centres[chosen]
+    state.select(np.arange(k), parents + STEP * (state.X[rows[chosen]] - parents))
+
+
+def _merge(state: Lloyd, count: int, noise: float, rng: np.random.Generator) -> None:
+    """Remove the centres that are missed least. Each one's nearest neighbour stays, to stand in."""
+    centres = state.centres
+    kept, shielded = np.ones(len(centres), bool), np.zeros(len(centres), bool)
+    losses = state.removal_costs() * np.exp(noise * rng.gumbel(size=len(centres)))
+    for centre in np.argsort(losses, kind="stable"):
+        if shielded[centre]:
+            continue
+        kept[centre] = False
+        if (count := count - 1) == 0:
+            break
+        gaps = all_distances(frozen(centres[centre : centre + 1]), centres)[0]
+        shielded[np.where(kept, gaps, np.inf).argmin()] = True
+    state.select(np.flatnonzero(kept))
+
+
+STEP = 0.05
+NOISE = 0.3
+MNOISE = 0.1
+WALK = 0.01
+
+
+def patience(n: int, d: int, k: int) -> int:
+    """How many rounds may fail. Small problems get more, since their rounds cost next to nothing."""
+    return 6 if scan_work(n, d, k) > 2e6 else 12
+
+
+def search(state: Lloyd, rng: np.random.Generator, history: History, max_iter: int = 300) -> Lloyd:
+    """Split, run Lloyd, merge, run Lloyd, until that stops paying. Return the best state seen."""
+    X, weights, k = state.X, state.weights, len(state.centres)
+    deepest = min(DEPTH, k, len(distinct_rows(X, weights, k + DEPTH)) - k)
+    costs = state.row_costs()
+    best_cost = cost = float(costs.sum())
+    best_centres, failures, limit = state.centres.copy(), 0, patience(*X.shape, k)
+    history.note(cost, "searching")
+    while k > 1 and deepest > 0 and failures < limit:
+        count = deepest - failures % deepest
+        noise = float(failures > 0)
+        _split(state, costs, count, NOISE * noise, rng)
+        state.run(max_iter, least_gain=LOOSE * best_cost / k)
+        _merge(state, count, MNOISE * noise, rng)
+        state.run(max_iter, least_gain=LOOSE * best_cost / k)
+        costs = state.row_costs()
+        cost = float(costs.sum())
+        failures += cost > best_cost * (1 - LEAST_GAIN)
+        history.note(cost, "searching")
+        if cost < best_cost:
+            best_cost, best_centres = cost, state.centres.copy()
+        elif cost > best_cost * (1 + WALK):
+            state.move_to(best_centres)
+            costs, cost = state.row_costs(), best_cost
+    if cost > best_cost:
+        state.move_to(best_centres)
+    return state

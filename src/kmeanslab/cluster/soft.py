@@ -1,0 +1,152 @@
+"""Soft k-means: each row belongs to every centre, in proportion to exp(-β × distance)."""
+
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from ..arrays import UNWEIGHTED, as_centres, frozen
+from ..kernels.soft import soft_pass
+from ..kernels.threads import share
+from ..kernels.tiles import Frame
+from . import kmeans
+from .assign import all_distances, assign, mean_variance, nearest, part_count, scan_work
+from .lloyd import fill_empty
+from .problem import Problem
+from .result import Clustering
+from .search import paper_move
+
+RELATIVE_TOLERANCE = 1e-4
+# Two neighbouring centres merge once β × their distance falls below about 1.5 to 3.
+AUTO_SHARPNESS = 6.0
+# Centres count as one where β × their distance is so small that rows can't tell them apart.
+SAME_PLACE = {"sqeuclidean": 0.01, "euclidean": 0.05}
+_NO_ROWS = np.empty((0, 0))
+
+
+def _one_pass(
+    X: ndarray,
+    weights: ndarray,
+    centres: ndarray,
+    beta: float,
+    metric: str,
+    scores: int = 1,
+    out: ndarray = _NO_ROWS,
+) -> tuple[ndarray, ndarray]:
+    """The weighted means (NaN without mass), and the hard cost and, if asked, the free energy."""
+    k, d = centres.shape
+    origin, points = centres.sum(axis=0) / k, np.zeros((-(-k // 4) * 4, d))
+    points[:k] = centres - origin
+    parts = part_count(X, k)
+    sums, totals = np.empty((parts, k, d + 1)), np.empty((parts, scores))
+    work = 5 * scan_work(len(X), d, k) if parts > 1 else 0
+    frame = Frame(origin, points, np.ones(1))
+    share(
+        work, soft_pass, X, weights, frame, float(beta), metric == "sqeuclidean", sums, totals, out
+    )
+    sums = sums.sum(axis=0)
+    return origin + sums[:, :d] / np.where(sums[:, d:] > 0, sums[:, d:], np.nan), totals.sum(axis=0)
+
+
+def responsibilities(X: ndarray, centres: ndarray, beta: float, metric: str) -> ndarray:
+    """Rows × centres; each row sums to 1."""
+    if centres.shape[1] != X.shape[1]:
+        raise ValueError(f"centres of shape {centres.shape} don't fit rows of shape {X.shape}")
+    out = np.empty((len(X), len(centres)))
+    _one_pass(frozen(X), UNWEIGHTED, as_centres(centres), beta, metric, out=out)
+    return out
+
+
+def _gaps(centres: ndarray, metric: str) -> ndarray:
+    """Distances from each centre to the earlier ones, and infinity elsewhere."""
+    gaps = all_distances(centres, centres)
+    gaps[np.triu_indices(len(centres))] = np.inf
+    return gaps if metric == "sqeuclidean" else np.sqrt(gaps)
+
+
+def count_distinct(centres: ndarray, beta: float, metric: str) -> int:
+    return int((_gaps(centres, metric).min(axis=1) >= SAME_PLACE[metric] / beta).sum())
+
+
+class _Solver:
+    def __init__(self, problem: Problem, metric: str, max_iter: int, tol: float | None) -> None:
+        self.problem, self.metric, self.max_iter, self.n_iter = problem, metric, max_iter, 0
+        if tol is None:
+            tol = RELATIVE_TOLERANCE * mean_variance(problem.X, problem.weights) ** 0.5
+        self.tol = tol
+
+    def converge(self, centres: ndarray, beta: float) -> ndarray:
+        X, weights = self.problem.X, self.problem.weights
+        for iteration in range(1, self.max_iter + 1):
+            means, scores = _one_pass(X, weights, centres, beta, self.metric)
+            self.problem.history.note(scores[0], "softening")
+            self.n_iter = max(self.n_iter, iteration)
+            if (lost := np.isnan(means[:, 0])).any():
+                means[lost] = centres[lost]
+                fill_empty(X, weights, means, nearest(X, means), np.flatnonzero(lost))
+            shift, centres = np.abs(means - centres).max(), means
+            if shift < self.tol or shift == 0:
+                break
+        return centres
+
+    def free_energy(self, centres: ndarray, beta: float) -> float:
+        X, weights = self.problem.X, self.problem.weights
+        return float(_one_pass(X, weights, centres, beta, self.metric, scores=2)[1][1])
+
+    def after_move(self, centres: ndarray, beta: float) -> ndarray:
+        X, weights = self.problem.X, self.problem.weights
+        return self.converge(paper_move(X, weights, centres, nearest(X, centres)), beta)
+
+    def keep_apart(self, hard: ndarray) -> tuple[ndarray, float]:
+        """Soften a hard solution, with β raised until its closest centres stay half as far apart."""
+        gaps = _gaps(hard, self.metric)
+        closest = gaps[gaps > 0].min()
+        if closest == np.inf:  # a single place: β changes nothing
+            return hard, 1.0
+        beta, power = AUTO_SHARPNESS / closest, 2 if self.metric == "sqeuclidean" else 1
+        for _ in range(40):
+            centres = self.converge(hard, beta)
+            if _gaps(centres, self.metric)[gaps > 0].min() >= closest / 2**power:
+                return centres, beta
+            beta *= 2
+        return hard, beta
+
+    def search(self, centres: ndarray, beta: float) -> ndarray:
+        """Split and merge for as long as the free energy falls."""
+        energy = self.free_energy(centres, beta)
+        for _ in centres:
+            moved = self.after_move(centres, beta)
+            moved_energy = self.free_energy(moved, beta)
+            if moved_energy > energy - 1e-6 * abs(energy):
+                break
+            centres, energy = moved, moved_energy
+        return centres
+
+
+def fit(
+    problem: Problem,
+    beta: float | str = "auto",
+    metric: str = "sqeuclidean",
+    init: Any = "k-means++",
+    split_merge: bool | str = True,
+    max_iter: int = 300,
+    tol: float | None = None,
+) -> Clustering:
+    solver = _Solver(problem, metric, max_iter, tol)
+    if isinstance(beta, str):
+        centres, beta = solver.keep_apart(kmeans.fit(problem, init, split_merge).centres)
+    elif split_merge is True:  # the hard search is far cheaper, and settles where centres belong
+        centres = solver.search(solver.converge(kmeans.fit(problem, init).centres, beta), beta)
+    else:
+        centres = solver.converge(kmeans.start_centres(problem, init), beta)
+        if split_merge:
+            centres = solver.after_move(centres, beta)
+    if isinstance(init, str):
+        centres = centres[kmeans.canonical_order(centres)]
+    details = {
+        "beta": float(beta),
+        "distinct_centres": count_distinct(centres, beta, metric),
+        "free_energy": solver.free_energy(centres, beta),
+    }
+    labels, cost = assign(problem.X, centres, problem.weights)
+    return Clustering(centres, labels, cost, max(solver.n_iter, 1), details=details)

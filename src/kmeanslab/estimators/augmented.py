@@ -1,0 +1,94 @@
+from typing import Any, Self
+
+import numpy as np
+from numpy import ndarray
+
+from ..arrays import as_rows
+from ..cluster import registry
+from ..cluster.lift import lift
+from ..errors import InputError
+from ..hints.labels import disagreements, encode, keep_numbers
+from ..reduce.pca import fit_pca
+from .base import CentreModel, as_seed, check_rows
+
+METHODS = [name for name, algorithm in registry.ALGORITHMS.items() if algorithm.hinted]
+
+
+class LearningAugmentedKMeans(CentreModel):
+    """k-means that starts from hints: labels that may be partly wrong or missing.
+
+    Parameters
+    ----------
+    n_clusters : int or None, for the hints' number of classes
+    method : "auto", "label_means", "sampling", "lloyd", "ergun", "ergun_fast", "nguyen" or
+        "fast_filtering"
+    alpha : float or None. The share of wrong hints that the last four methods allow for; None
+        tries 15 values and keeps the cheapest.
+    n_components : int or None. The method works after PCA to this many components; the centres and
+        the cost are still in the space of X.
+    random_state : int, NumPy generator or None
+
+    Attributes
+    ----------
+    Those of `KMeans`, and:
+    cluster_names_ : the hint that each cluster answers to, or None
+    disagreements_ : the rows that lie in another cluster than their hint's, most clearly wrong first
+    disagreement_margins_ : how clearly, from 0 to 1
+    alpha_ : the alpha that was used, or None
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        method: str = "auto",
+        alpha: float | None = None,
+        n_components: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.method = method
+        self.alpha = alpha
+        self.n_components = n_components
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Cluster X with the hints y: numbers or text, with None, NaN, "" or -1 where unknown."""
+        X = check_rows(self, X, reset=True)
+        if self.method not in METHODS:
+            raise InputError(f"method must be one of {', '.join(METHODS)}, not {self.method!r}")
+        hints, names = encode(np.full(len(X), np.nan) if y is None else y)
+        if len(hints) != len(X):
+            raise InputError(f"y has {len(hints)} hints, but X has {len(X)} rows")
+        if len(names) == 0 and (self.n_clusters is None or self.method != "auto"):
+            raise InputError(
+                "this requires y to be passed, but the target y is None or has no hint"
+            )
+        k = len(names) if self.n_clusters is None else self.n_clusters
+        hints, names = keep_numbers(hints, names, k)
+        space = X
+        if self.n_components is not None:
+            if not registry.is_count(self.n_components):
+                raise InputError(
+                    f"n_components must be a whole number from 1, not {self.n_components!r}"
+                )
+            space = as_rows(fit_pca(X, self.n_components, sample_weight).project(X))
+        settings = {} if self.alpha is None else {"alpha": self.alpha}
+        seed = as_seed(self.random_state)
+        result = registry.fit(
+            self.method, space, k, hints=hints, weights=sample_weight, seed=seed, **settings
+        )
+        if space is not X:
+            result = lift(X, result, sample_weight)
+        self._keep(result)
+        self.alpha_ = result.details.get("alpha")
+        self.cluster_names_ = np.array([*names.tolist(), None], dtype=object)[result.hint_of]
+        self.disagreements_, self.disagreement_margins_ = disagreements(
+            X, result.centres, result.labels, hints, result.hint_of
+        )
+        return self
+
+    def predict_names(self, X: Any) -> ndarray:
+        """`predict`, under the hints' own names."""
+        labels = self.predict(X)
+        return self.cluster_names_[labels]

@@ -1,0 +1,57 @@
+from typing import Any, Self
+
+from numpy import ndarray
+
+from ..cluster.soft import responsibilities
+from .base import CentreModel, check_rows
+
+
+class SoftKMeans(CentreModel):
+    """Soft k-means: a row belongs to each centre in proportion to exp(-beta × distance).
+
+    Parameters
+    ----------
+    n_clusters, init, split_merge, max_iter, random_state : as for `KMeans`
+    beta : float or "auto", which follows the data's scale and keeps the centres apart
+    metric : "sqeuclidean", or "euclidean" as in paper A
+    tol : float or None. It stops when no centre coordinate moves this far, in the data's units.
+        None is 1e-4 times the columns' root mean variance.
+
+    Attributes
+    ----------
+    Those of `KMeans`, and beta_ and free_energy_. A low beta merges centres, which
+    n_distinct_clusters_ shows.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        beta: float | str = "auto",
+        metric: str = "sqeuclidean",
+        init: Any = "k-means++",
+        split_merge: bool | str = True,
+        max_iter: int = 300,
+        tol: float | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.beta = beta
+        self.metric = metric
+        self.init = init
+        self.split_merge = split_merge
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Cluster the rows of X. A weight acts as that many copies of its row; y is ignored."""
+        details = self._fit_as(
+            "soft_kmeans", check_rows(self, X, reset=True), sample_weight
+        ).details
+        self.beta_, self.free_energy_ = details["beta"], details["free_energy"]
+        return self
+
+    def predict_proba(self, X: Any) -> ndarray:
+        """The responsibilities: rows × clusters, each row summing to 1."""
+        return responsibilities(self._rows(X), self.cluster_centers_, self.beta_, self.metric)

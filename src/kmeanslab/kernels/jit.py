@@ -1,0 +1,91 @@
+"""How kernels are compiled, and where the machine code is kept.
+
+Numba's own cache watches only the file that defines a function, so it misses an edit to a function
+that is called from there. Ours is keyed on all of this package's compiled code. It keeps one file
+for each compiled function and no index, so processes that compile together can't mix them up.
+"""
+
+import hashlib
+import inspect
+import os
+import pickle
+import sys
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
+from numba.core.serialize import dumps
+from numba.core.types import unliteral
+
+
+@cache
+def _folder(package: Path, source: Path | None) -> Path:
+    digest = hashlib.sha256(f"{numba.__version__} {sys.implementation.cache_tag}".encode())
+    for path in [source] if source else sorted(package.glob("*.py")):
+        digest.update(path.read_bytes())
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("kmeanslab")
+    return Path(root, "kernels", digest.hexdigest()[:20])
+
+
+class _MachineCodeCache(NullCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        package, source = Path(__file__).parent, Path(inspect.getfile(function))
+        self.folder = _folder(package, None if source.parent == package else source)
+        self.name = f"{source.stem}.{function.__name__}"
+
+    def _path(self, signature: Any, context: Any) -> Path:
+        processor = context.codegen().magic_tuple()  # a cluster's nodes may differ
+        key = hashlib.sha256(repr((signature, processor)).encode()).hexdigest()[:20]
+        return self.folder / f"{self.name}-{key}"
+
+    def load_overload(self, sig: Any, target_context: Any) -> CompileResult | None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            payload = pickle.loads(self._path(sig, target_context).read_bytes())
+            rtsys.initialize(target_context)
+            return CompileResult._rebuild(target_context, *payload)
+        target_context.refresh()
+        return None
+
+    def save_overload(self, sig: Any, cres: CompileResult) -> None:
+        path = self._path(sig, cres.target_context)
+        draft = path.with_name(uuid.uuid4().hex)
+        with suppress(OSError):  # a full or read-only disk only costs the next process its time
+            self.folder.mkdir(parents=True, exist_ok=True)
+            try:
+                draft.write_bytes(dumps(cres._reduce()))
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+
+
+def _compile(function: Callable[..., Any], **options: bool) -> Any:
+    compiled = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    template = compiled.get_call_template
+    # Left alone, Numba compiles a function again for each constant that it is called with.
+    compiled.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
+    return compiled
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    compiled = _compile(function, nogil=True)
+    compiled._cache = _MachineCodeCache(function)
+    return compiled
+
+
+def routine(function: Callable[..., Any]) -> Any:
+    """Compile a function that only kernels call. It counts no references, so it can't allocate."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """A routine that is too small to be worth a call."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)

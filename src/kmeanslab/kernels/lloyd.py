@@ -1,0 +1,135 @@
+"""Lloyd's loop. It runs compiled, and returns to Python only for what Python does better."""
+
+import numpy as np
+from numpy import ndarray
+
+from .bounds import DRIFT, Bounds, reassign, survey_motion
+from .exact import add_row, block_rows, squared_distance, weight_of
+from .jit import kernel, routine
+from .simd import get, maximum, minimum, put
+from .tiles import HUGE, SCALE, Frame, new_workspace, place_centres, upper_bound
+
+# Why `iterate` returned.
+CONVERGED = 0  # no row moved
+STOPPED = 1  # it reached `max_iter` or a tolerance
+EMPTY = 2  # a cluster has no rows
+STALE = 3  # the totals must be summed afresh
+SHARE = 4  # the centres have moved, and the rows are worth reassigning on several threads
+
+# Entries of the array `progress`.
+ITERATIONS, SHIFT, GAIN, WORK = range(4)
+
+
+@kernel
+def apply_moves(X: ndarray, weights: ndarray, bounds: Bounds, totals: ndarray) -> int:
+    """Update the totals for the rows that moved, in row order, and count them."""
+    moved = 0
+    for block in range(len(bounds.tallies)):
+        start = block * block_rows(X.shape[1])
+        for move in range(start, start + get(bounds.tallies, 2 * block)):
+            i = start + get(bounds.moves, 2 * move)
+            weight = weight_of(weights, i)
+            if weight > 0:
+                moved += 1
+                old = np.int64(get(bounds.moves, 2 * move + 1))
+                if old < len(totals):
+                    add_row(X, i, -weight, -1.0, totals, old)
+                add_row(X, i, weight, 1.0, totals, np.int64(get(bounds.labels, i)))
+        put(bounds.tallies, 2 * block, 0)
+    return moved
+
+
+@routine
+def _take_means(totals: ndarray, peaks: ndarray, means: ndarray) -> int:
+    """Fill `means` and return -1, or say why it can't be trusted: EMPTY or STALE."""
+    k, d = means.shape
+    trouble = -1
+    for j in range(k):
+        if get(totals, j * (d + 2) + d + 1) == 0:
+            trouble = maximum(trouble, EMPTY)
+            continue
+        mass, size = get(totals, j * (d + 2) + d), 0.0
+        for f in range(d):
+            put(means, j * d + f, get(totals, j * (d + 2) + f) / mass)
+        for f in range(d):
+            size += abs(get(totals, j * (d + 2) + f))
+        # When a huge row or weight leaves, its rounding error stays behind.
+        if size < 1e-5 * get(peaks, 2 * j) or mass < 1e-5 * get(peaks, 2 * j + 1):
+            trouble = STALE
+        put(peaks, 2 * j, maximum(size, get(peaks, 2 * j)))
+        put(peaks, 2 * j + 1, maximum(mass, get(peaks, 2 * j + 1)))
+    return trouble
+
+
+@kernel
+def move_centres(
+    targets: ndarray,
+    centres: ndarray,
+    totals: ndarray,
+    frame: Frame,
+    bounds: Bounds,
+    progress: ndarray,
+) -> None:
+    """Move the centres to the targets, and prepare the bounds. A NaN centre is one just added."""
+    k, d = centres.shape
+    shift = gain = top_drift = 0.0
+    for j in range(k):
+        squared, drift = squared_distance(targets, j, centres, j), 0.0
+        if squared != 0:
+            drift = minimum(upper_bound(squared, get(frame.numbers, SCALE)), 10 * HUGE)
+            shift += squared
+            gain += squared * get(totals, j * (d + 2) + d)
+            for f in range(d):
+                put(centres, j * d + f, get(targets, j * d + f))
+        put(bounds.motion, 4 * j + DRIFT, drift)
+        top_drift = maximum(top_drift, drift)
+    put(bounds.motion, 4 * k, top_drift)
+    put(progress, SHIFT, shift)
+    put(progress, GAIN, gain)
+    place_centres(centres, frame)
+    survey_motion(k, frame, bounds, new_workspace(frame.points))
+
+
+@kernel
+def iterate(
+    X: ndarray,
+    weights: ndarray,
+    centres: ndarray,
+    means: ndarray,
+    totals: ndarray,
+    peaks: ndarray,
+    frame: Frame,
+    bounds: Bounds,
+    progress: ndarray,
+    max_iter: int,
+    least_shift: float,
+    least_gain: float,
+    worth_sharing: float,
+) -> int:
+    """Alternate means and labels, from labels that match the centres."""
+    (n, d), k = X.shape, len(centres)
+    tickets = np.empty(1, np.int64)
+    while True:
+        moved = suspects = 0
+        for block in range(len(bounds.tallies)):
+            moved += get(bounds.tallies, 2 * block)
+            suspects += get(bounds.tallies, 2 * block + 1)
+        if moved > n // 4 and moved * d > worth_sharing:
+            return STALE
+        apply_moves(X, weights, bounds, totals)
+        if get(progress, ITERATIONS) >= max_iter:
+            return STOPPED
+        trouble = _take_means(totals, peaks, means)
+        if trouble >= 0:
+            return trouble
+        if get(progress, SHIFT) <= least_shift or get(progress, GAIN) <= least_gain:
+            return STOPPED
+        move_centres(means, centres, totals, frame, bounds, progress)
+        put(progress, ITERATIONS, get(progress, ITERATIONS) + 1)
+        if get(progress, SHIFT) == 0:
+            return CONVERGED
+        put(progress, WORK, 1.5 * n + suspects * (6 + 0.15 * k + 0.03 * d * (k + 4)))
+        if get(progress, WORK) >= worth_sharing:
+            return SHARE
+        put(tickets, 0, 0)
+        reassign(X, centres, frame, bounds, False, tickets)

@@ -1,0 +1,112 @@
+"""Sharing a kernel's blocks of rows among threads.
+
+A shared kernel takes a ticket counter as its last argument, and claims block after block from it.
+Each block writes only its own outputs, and block edges don't depend on the thread count, so results
+don't either. The threads are Python's: unlike Numba's own, they are safe after a fork and from
+several callers at once.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import RefType, iternext_impl
+from numba.extending import intrinsic, lower_builtin, models, register_model
+
+# Work is estimated in nanoseconds on one core. Below this, waking a thread costs more than it saves.
+WORTH_SHARING = 200_000
+
+_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+
+
+@cache
+def _default_count() -> int:
+    for variable in ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS"):
+        if (value := os.environ.get(variable, "")).isdigit():
+            return max(1, int(value))
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def thread_count() -> int:
+    return _limit.get() or _default_count()
+
+
+@contextmanager
+def use_threads(count: int) -> Iterator[None]:
+    """Run the calling thread's fits on `count` threads."""
+    token = _limit.set(max(1, count))
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+@cache
+def _pool(process: int, size: int) -> ThreadPoolExecutor:
+    # Keyed on the process, since a forked child inherits a pool but not its threads.
+    return ThreadPoolExecutor(size, thread_name_prefix="kmeanslab")
+
+
+def share(work: float, function: Callable[..., Any], *args: Any) -> None:
+    """Call `function(*args, tickets)` on as many threads as the work deserves."""
+    tickets = np.zeros(1, np.int64)
+    if work < WORTH_SHARING or (threads := thread_count()) == 1:
+        function(*args, tickets)
+        return
+    pool = _pool(os.getpid(), threads - 1)
+    wanted = min(threads - 1, int(work // WORTH_SHARING))
+    helpers = [pool.submit(function, *args, tickets) for _ in range(wanted)]
+    function(*args, tickets)
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+
+
+def share_each(work: float, function: Callable[[Any], None], items: list[Any]) -> None:
+    """Call a function that mostly runs outside the GIL on each item."""
+    remaining = iter(items)
+
+    def drain(tickets: np.ndarray) -> None:
+        for item in remaining:
+            function(item)
+
+    share(work, drain)
+
+
+class _Claims(types.SimpleIteratorType):
+    def __init__(self) -> None:
+        super().__init__("Claims", types.int64)
+
+
+@register_model(_Claims)
+class _ClaimsModel(models.StructModel):
+    def __init__(self, manager: Any, kind: _Claims) -> None:
+        fields = [("counter", types.CPointer(types.int64)), ("count", types.int64)]
+        super().__init__(manager, kind, fields)
+
+
+@intrinsic
+def claimed(typing: Any, tickets: Any, count: Any) -> Any:
+    """Iterate over those numbers below `count` that no other thread takes first."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        counter = context.make_array(tickets)(context, builder, args[0]).data
+        return cgutils.make_anonymous_struct(builder, [counter, args[1]])
+
+    return _Claims()(tickets, types.int64), generate
+
+
+@lower_builtin("iternext", _Claims)
+@iternext_impl(RefType.UNTRACKED)
+def _claim_next(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    counter, count = cgutils.unpack_tuple(builder, args[0], 2)
+    ticket = builder.atomic_rmw("add", counter, count.type(1), "monotonic")
+    result.set_valid(builder.icmp_signed("<", ticket, count))
+    result.yield_(ticket)
