@@ -24,6 +24,8 @@ class Dataset:
     cells: "pa.Table | None" = None
     #: Which of the file's rows are in `X`; None if all are.
     kept: np.ndarray | None = None
+    #: The line or row number in the file of each row of `X`, for tables.
+    places: np.ndarray | None = None
 
 
 def numbered(count: int, prefix: str = "x") -> list[str]:

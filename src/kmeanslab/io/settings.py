@@ -4,7 +4,7 @@ import codecs
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from kmeanslab.errors import InputError
@@ -19,6 +19,17 @@ FORMATS = {
     "npz": (".npz",),
     "image": (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".gif", ".bmp", ".ppm", ".avif"),
     "edges": (".edges", ".edgelist", ".graphml", ".gml", ".gexf"),
+}
+_COLUMNS = {"id", "truth", "hints", "features", "ignore", "missing", "missing_values"}
+_LAYOUT = {"decimal", "header", "skip_rows", "skip_footer"}
+_APPLICABLE = {
+    "text": _COLUMNS | _LAYOUT | {"delimiter", "encoding"},
+    "excel": _COLUMNS | _LAYOUT | {"sheet"},
+    "parquet": _COLUMNS | {"decimal", "skip_footer"},
+    "npy": _COLUMNS,
+    "npz": _COLUMNS | {"array"},
+    "image": set(),
+    "edges": {"delimiter", "encoding", "header", "skip_rows"},
 }
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -41,6 +52,7 @@ class ReadSettings:
     encoding: str | None = None
     header: bool | None = None
     skip_rows: int | None = None
+    skip_footer: int | None = None
 
     def __post_init__(self) -> None:
         if self.missing not in MISSING_RULES:
@@ -53,14 +65,22 @@ class ReadSettings:
             raise InputError(
                 f"delimiter is {self.delimiter!r}; it accepts one ASCII character, tab or space."
             )
-        if (self.skip_rows or 0) < 0:
-            raise InputError(f"skip_rows is {self.skip_rows}; it accepts 0 or more.")
+        for name in ("skip_rows", "skip_footer"):
+            if (getattr(self, name) or 0) < 0:
+                raise InputError(f"{name} is {getattr(self, name)}; it accepts 0 or more.")
         try:
             codecs.lookup(self.encoding or "utf-8")
         except LookupError:
             raise InputError(
                 f"encoding is {self.encoding!r}; it accepts names such as utf-8, cp1251, shift_jis."
             ) from None
+
+    def check_for(self, kind: str) -> None:
+        """Refuse a setting that files of this format would ignore."""
+        for setting in fields(self):
+            given = getattr(self, setting.name) not in (setting.default, [])
+            if given and setting.name not in _APPLICABLE[kind]:
+                raise InputError(f"`{setting.name}` does not apply to {kind} files.")
 
     @property
     def separator(self) -> str | None:

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import math
 import zipfile
 import zlib
 from pathlib import Path
@@ -20,13 +21,19 @@ _MEMORY_PER_BYTE = 4
 
 def read_text(path: Path, encoding: str | None, notes: list[str]) -> bytes:
     """The file's text as UTF-8, with no byte order mark and "\\n" or "\\r\\n" ending its lines."""
-    match = charset_normalizer.from_bytes(
+    # Tables look like noise to a test made for prose, so rank the encodings that fit ourselves.
+    matches = charset_normalizer.from_bytes(
         _read_bytes(path),
         cp_isolation=[encoding] if encoding else _USUAL_ENCODINGS,
-        threshold=1.0,  # tables look like noise to a test made for prose
+        threshold=math.inf,
         preemptive_behaviour=False,
-    ).best()
-    if match is None or "\0" in str(match):
+    )
+    match = min(
+        (match for match in matches if "\0" not in str(match)),
+        key=lambda match: (match.encoding != "utf_8", match.encoding != "cp1252"),
+        default=None,
+    )
+    if match is None:
         raise InputError(
             f"it is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. If it is text, set "
             "`encoding`; if not, give it the extension of its format."

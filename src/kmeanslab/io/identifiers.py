@@ -1,0 +1,92 @@
+"""Tell numbers that measure something from numbers that name something."""
+
+import re
+
+import numpy as np
+
+_INDEX = re.compile(
+    r"unnamed:? ?\d+|level \d+|index level \d+|index|idx|row ?(number|num|no|names?)?|#"
+)
+_ID_WORDS = {"id", "uid", "uuid", "guid", "identifier", "sku", "isbn", "ean", "ssn", "iban"}
+_CODE_WORDS = {"code", "zip", "zipcode", "postcode", "plz", "phone", "telephone", "fax"}
+_DATE_WORDS = {"date", "datetime", "timestamp"}
+_CLASS_WORDS = {"class", "label", "cluster", "segment", "category", "target", "species", "variety"}
+# These also end the names of measurements ("page number", "account"), so the values must agree.
+_SERIAL_WORDS = {"no", "nr", "num", "number", "key", "ref", "serial", "account", "customer", "#"}
+_SERIAL_ENDINGS = ("nummer", "numero", "id")
+_FEWEST_TO_JUDGE = 5
+_MOST_CLASSES = 100
+
+
+def _words(heading: str) -> list[str]:
+    return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
+
+
+def kind_by_name(heading: str) -> str | None:
+    """What a column is whatever its cells hold, so that ids like A17 among 16 and 18 pass."""
+    words = _words(heading)
+    if words and (words[-1] in _ID_WORDS - {"id"} or (words[-1] == "id" and len(words) > 1)):
+        return "an id"
+    return None
+
+
+def kind_of_numbers(heading: str, numbers: np.ndarray, position: int) -> str | None:
+    """What a numeric column plainly is, if not a measurement."""
+    words = _words(heading) or [""]
+    first, last = words[0], words[-1]
+    if last in _DATE_WORDS:
+        return "dates"
+    values = _whole_numbers(numbers)
+    if values is None:
+        return None
+    if position == 0 and not heading.strip():
+        return "a row number"
+    if _INDEX.fullmatch(" ".join(words)) and (words != ["index"] or _all_differ(values)):
+        return "a row number"
+    if first in _ID_WORDS or last in _ID_WORDS or np.abs(values).min() >= 2**53:
+        return "an id"
+    if last in _CODE_WORDS or (first in _CODE_WORDS and last in _SERIAL_WORDS):
+        return "a code"
+    if last in _CLASS_WORDS and len(np.unique(values)) <= _MOST_CLASSES:
+        return "class labels"
+    if len(values) < _FEWEST_TO_JUDGE:
+        return None
+    serial = last in _SERIAL_WORDS or (position == 0 and last.endswith(_SERIAL_ENDINGS))
+    if serial and _all_differ(values):
+        return "an id"
+    if np.ptp(values) == len(values) - 1 and _all_differ(values):
+        return "a row number"
+    return "dates" if _are_dates(values) else None
+
+
+def may_be_id(numbers: np.ndarray, position: int) -> str | None:
+    """Why a column could as well be an id as a measurement."""
+    values = _whole_numbers(numbers)
+    if values is None or len(values) < 20 or values.min() < 0:
+        return None
+    if position == 0 and (np.diff(values) > 0).all():
+        return "whole numbers that rise from row to row"
+    digits = [len(f"{value:.0f}") for value in (values.min(), values.max())]
+    if digits[0] == digits[1] >= 9 and _all_differ(values):
+        return f"a different {digits[0]}-digit number in each row"
+    return None
+
+
+def _whole_numbers(values: np.ndarray) -> np.ndarray | None:
+    """The values that are there, if all are whole."""
+    if (np.nan_to_num(values[:100], posinf=0, neginf=0) % 1).any():
+        return None
+    values = values[np.isfinite(values)]
+    return values if len(values) and (values == np.rint(values)).all() else None
+
+
+def _all_differ(values: np.ndarray) -> bool:
+    return bool(np.diff(np.sort(values)).all())
+
+
+def _are_dates(values: np.ndarray) -> bool:
+    """Whether all are of the form 20240131."""
+    if values.min() < 19000101 or values.max() > 21001231:
+        return False
+    month, day = np.divmod(values % 10000, 100)
+    return bool(((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())

@@ -1,0 +1,50 @@
+"""A column of hints or true classes, as an array in which None is unknown."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kmeanslab.io.table import listing
+from kmeanslab.io.write import as_text
+
+# Narrower than for numbers: "None" can well be the name of a segment.
+_UNKNOWN = {"", "n/a", "#n/a", "<na>", "nan", "null", "\\n", "-", "?"}
+_WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,14})([.,]0{1,2})?")
+
+
+def to_labels(
+    column: pa.ChunkedArray, name: str, missing_values: tuple[str, ...], notes: list[str]
+) -> np.ndarray:
+    """Whole numbers if all labels are such, else trimmed text."""
+    encoded = pc.dictionary_encode(as_text(column).fill_null("")).combine_chunks()
+    codes = encoded.indices.to_numpy()
+    spellings = [" ".join(cell.split()) for cell in encoded.dictionary.to_pylist()]
+
+    unknown = _UNKNOWN | {str(value).strip().lower() for value in missing_values}
+    others = [cell for cell in spellings if cell != "NA" and cell.lower() not in unknown]
+    if not all(cell.isupper() and len(cell) > 1 for cell in others):
+        unknown.add("na")  # as R writes a gap; beside EU and APAC it is a region
+    if gaps := sorted({cell for cell in spellings if cell and cell.lower() in unknown}):
+        notes.append(f"In {name!r}, took {listing(gaps)} to mean unknown.")
+    labels: list = [None if cell.lower() in unknown else cell for cell in spellings]
+
+    if all(label is None or _WHOLE.fullmatch(label) for label in labels):
+        labels = [label and int(re.split("[.,]", label)[0]) for label in labels]
+        return np.array(labels, dtype=object if None in labels else np.int64)[codes]
+    usual = _usual_spellings(labels, np.bincount(codes))
+    if merged := sorted(label for label in usual if usual[label] != label):
+        notes.append(f"In {name!r}, merged {listing(merged)} with the same word in its usual case.")
+    return np.array([usual.get(label, label) for label in labels], dtype=object)[codes]
+
+
+def _usual_spellings(labels: list[str | None], counts: np.ndarray) -> dict[str, str]:
+    """Map "gold" to "Gold" where that is commoner. Short codes (aa, Aa, AA) stay apart."""
+    tally: Counter[str] = Counter()
+    for label, count in zip(labels, counts, strict=True):
+        if label and len(label) > 2:
+            tally[label] += count
+    first: dict[str, str] = {}
+    return {label: first.setdefault(label.casefold(), label) for label, _ in tally.most_common()}

@@ -1,0 +1,216 @@
+"""Find the header among a table's first rows, and trim what surrounds the data."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kmeanslab.errors import InputError
+from kmeanslab.io.numbers import is_missing, is_number
+from kmeanslab.io.settings import ReadSettings
+from kmeanslab.io.table import Table, to_mask
+
+_MOST_TITLE_ROWS = 50
+_MOST_FOOTNOTES = 20
+
+
+class Row(NamedTuple):
+    place: int  # its line or row number
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+    @property
+    def reach(self) -> int:
+        """The number of cells up to the last filled one."""
+        return next((i for i in range(len(self.cells), 0, -1) if self.cells[i - 1].strip()), 0)
+
+    def at(self, column: int) -> str:
+        return self.cells[column].strip() if column < len(self.cells) else ""
+
+
+class Layout(NamedTuple):
+    header: list[str] | None
+    body: list[Row]  # the sample's rows of data
+    notes: list[str]
+
+
+def commonest(counts: list[int]) -> int:
+    """The most frequent number, and the largest of those on a tie."""
+    return max(Counter(counts).items(), key=lambda item: item[::-1])[0]
+
+
+def numeric_columns(rows: list[Row]) -> list[int]:
+    """Columns that hold mostly numbers in the later rows, which are past any title."""
+    later = rows[len(rows) // 2 :][-30:]
+    numeric = []
+    for column in range(max(len(row.cells) for row in later)):
+        cells = [row.at(column) for row in later if not is_missing(row.at(column))]
+        if cells and 2 * sum(map(is_number, cells)) >= len(cells):
+            numeric.append(column)
+    return numeric
+
+
+def find_layout(sample: list[Row], settings: ReadSettings, unit: str) -> Layout:
+    rows = [row for row in sample if row.filled]
+    if not rows:
+        raise InputError("it has no rows.")
+    numeric = numeric_columns(rows)
+    start = 0 if settings.skip_rows is not None else _count_titles(rows, numeric, settings)
+    notes = [
+        f"Left out {unit} {row.place} as a title: {' '.join(row.cells).strip()[:60]!r}."
+        for row in rows[:start]
+    ]
+    first, *body = rows[start:]
+    has_header = settings.header
+    if has_header is None:
+        has_header = _names_a_column(first, settings) or _is_header(first, body, numeric, unit)
+    if not has_header:
+        notes.append("There is no header, so the columns are called x1, x2 and so on.")
+        return Layout(None, [first, *body], notes)
+    if len(body) > 1 and len(numeric) > 1 and _is_units(body[0], numeric):
+        notes.append(f"Left out {unit} {body.pop(0).place} as a second row of headings.")
+    if not body:
+        raise InputError("it has a header, but no rows under it.")
+    return Layout(first.cells, body, notes)
+
+
+def _words_and_numbers(row: Row, numeric: list[int]) -> tuple[list[str], list[str]]:
+    """What a row holds in the numeric columns."""
+    cells = [cell for column in numeric if not is_missing(cell := row.at(column))]
+    return [c for c in cells if not is_number(c)], [c for c in cells if is_number(c)]
+
+
+def _is_units(row: Row, numeric: list[int]) -> bool:
+    words, numbers = _words_and_numbers(row, numeric)
+    return len(set(words)) > 1 and not numbers and not any(word[0].isdigit() for word in words)
+
+
+def _names_a_column(row: Row, settings: ReadSettings) -> bool:
+    named = {settings.id, settings.truth, *settings.hints, *settings.features, *settings.ignore}
+    return any(cell.strip() in named and not is_number(cell) for cell in row.cells)
+
+
+def _count_titles(rows: list[Row], numeric: list[int], settings: ReadSettings) -> int:
+    """How many rows stand above the header, or above the data where there is none."""
+    usual = commonest([row.filled for row in rows[len(rows) // 2 :]])
+    start = 0
+    for index, row in enumerate(rows[: min(_MOST_TITLE_ROWS, len(rows) - 1)]):
+        words, numbers = _words_and_numbers(row, numeric)
+        if numbers and not words and row.filled >= usual and row.at(0)[:1] != "#":
+            break  # the data has begun
+        if _names_a_column(row, settings) and row.filled > 1:
+            return index
+        if index and len(words) > len(numbers):
+            above = rows[start]
+            repeats = len(set(filter(None, above.cells))) < above.filled
+            set_apart = row.place > rows[index - 1].place + 1 or above.at(0)[:1] == "#"
+            if row.filled > above.filled or (row.filled == above.filled and (set_apart or repeats)):
+                start = index
+    while start < len(rows) - 1 and _is_lone_title(rows[start], usual):
+        start += 1
+    return start
+
+
+def _is_lone_title(row: Row, usual: int) -> bool:
+    if row.at(0).startswith("#"):
+        return row.filled != usual
+    first = next(cell for cell in row.cells if cell.strip())
+    # A header over a saved index and one column has one filled cell too, but not the first.
+    over_index = usual == 2 and not row.at(0)
+    return row.filled == 1 < usual and not over_index and not is_number(first)
+
+
+def _is_header(first: Row, body: list[Row], numeric: list[int], unit: str) -> bool:
+    if not numeric:
+        return True
+    words, numbers = _words_and_numbers(first, numeric)
+    names = [word for word in words if not re.match(r"[-+.]?\d", word)]
+    if len(words) > 1 + len(numbers) or (names and len(names) >= len(numbers)):
+        return True
+    if not words and not numbers:  # headings such as "NA", or a row of missing values
+        return all(first.at(column) for column in numeric) and first.filled == len(set(first.cells))
+
+    # Years, or the 0, 1, 2 that pandas writes, are headings that look like data.
+    below = [_words_and_numbers(row, numeric)[1] for row in body[:20]]
+    counting = _counts_up(numbers) and not any(map(_counts_up, below))
+    years = bool(numbers) and all(map(_is_year, numbers)) and len(set(numbers)) == len(numbers)
+    if years and body and not any(_is_year(cell) for cells in below for cell in cells[-1:]):
+        return True
+    fractions = any(not cell.lstrip("-").isdigit() for cells in below for cell in cells)
+    if counting and (names or not first.at(0) or (numbers[0] == "0" and fractions)):
+        return True
+    rising = len(numbers) >= 8 and _rises(numbers) and not any(map(_rises, below))
+    if names or (words and not numbers) or rising or (counting and numbers[0] == "0" and body):
+        raise InputError(
+            f"{unit} {first.place} could be a header or a row of data: "
+            f"{', '.join(first.cells)[:80]!r}. Set `header`."
+        )
+    return False
+
+
+def _is_year(cell: str) -> bool:
+    return bool(re.fullmatch(r"(19|20)\d\d", cell))
+
+
+def _counts_up(cells: list[str]) -> bool:
+    whole = len(cells) > 1 and all(cell.isdecimal() for cell in cells)
+    return whole and all(int(b) == int(a) + 1 for a, b in pairwise(cells))
+
+
+def _rises(cells: list[str]) -> bool:
+    try:
+        return all(float(a) < float(b) for a, b in pairwise(cells))
+    except ValueError:
+        return False
+
+
+def trim(table: Table, settings: ReadSettings) -> Table:
+    """Leave out a table of text's empty rows, repeated headers and footnotes."""
+    table = table.without(_rows_equal_to(table.cells, [""] * len(table.names)))
+    if table.has_header:
+        repeated = _rows_equal_to(table.cells, table.cells.column_names)
+        table = table.without(repeated, "the header again")
+    footer = settings.skip_footer
+    if footer is None:
+        footer = _count_footnotes(table)
+    rows = len(table.places)
+    return table.without(np.arange(rows) >= rows - footer, "a footer")
+
+
+def _rows_equal_to(cells: pa.Table, values: list[str]) -> np.ndarray:
+    rows = None
+    for column, value in zip(cells.columns, values, strict=True):
+        column = column if rows is None else column.take(rows)
+        same = to_mask(pc.equal(pc.utf8_trim(column, " \t\u00a0\ufeff\x1a"), value.strip()))
+        rows = np.flatnonzero(same) if rows is None else rows[same]
+        if not len(rows):
+            break
+    mask = np.zeros(len(cells), bool)
+    mask[rows] = True
+    return mask
+
+
+def _count_footnotes(table: Table) -> int:
+    """The last rows that hold one cell of words and nothing else."""
+    start = max(0, len(table.places) - _MOST_FOOTNOTES - 1)
+    columns = [column.to_pylist() for column in table.cells.slice(start).columns]
+    rows = [Row(0, list(cells)) for cells in zip(*columns, strict=True)]
+    after_gap = np.cumsum(np.diff(table.places[start:]) > 1)
+    count = 0
+    while count < len(rows) - 1 and rows[-1 - count].filled == 1:
+        count += 1
+    if count == 0 or rows[-1 - count].filled == 1:
+        return 0
+    for index in range(len(rows) - 1, len(rows) - 1 - count, -1):
+        text = "".join(rows[index].cells).strip()
+        set_apart = after_gap[index - 1] > (after_gap[-1 - count] if count < len(after_gap) else 0)
+        if is_number(text) or not (" " in text or text[0] == "#" or set_apart):
+            return len(rows) - 1 - index
+    return count

@@ -1,0 +1,105 @@
+"""NumPy's .npy and .npz files. Nothing is unpickled, and a .npy file stays on disk."""
+
+import zipfile
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from kmeanslab.errors import InputError
+from kmeanslab.io.dataset import Dataset, numbered
+from kmeanslab.io.memory import require_memory
+from kmeanslab.io.settings import ReadSettings
+
+_UNREADABLE = (ValueError, EOFError, OSError, zipfile.BadZipFile, zlib.error)
+
+
+def load_npy(path: Path) -> np.ndarray:
+    try:
+        return np.lib.format.open_memmap(path, mode="r")
+    except _UNREADABLE as error:
+        raise _explain(error) from error
+
+
+def read_npy(path: Path, settings: ReadSettings) -> Dataset:
+    return from_array(load_npy(path), settings)
+
+
+def read_npz(path: Path, settings: ReadSettings) -> Dataset:
+    """`id`, `truth` and `hints` may name other arrays of the archive."""
+    try:
+        with zipfile.ZipFile(path) as packed:
+            require_memory(sum(part.file_size for part in packed.filelist), "reading it")
+        with np.load(path, allow_pickle=False) as archive:
+            name = _choose_array(archive, settings.array)
+            wanted = {settings.id, settings.truth, *settings.hints}
+            beside = {other: archive[other] for other in archive.files if other in wanted}
+            array = archive[name]
+    except InputError:
+        raise
+    except _UNREADABLE as error:
+        raise _explain(error) from error
+    for other, values in beside.items():
+        if values.size != len(values) or len(values) != len(array):
+            raise InputError(
+                f"the array {other!r} has the shape {values.shape}; "
+                f"it needs one value for each of the {len(array):,} rows of {name!r}."
+            )
+    dataset = from_array(array, settings, {key: values.ravel() for key, values in beside.items()})
+    if others := [other for other in archive.files if other != name and other not in beside]:
+        dataset.notes.append(f"Read the array {name!r}, and not {', '.join(map(repr, others))}.")
+    return dataset
+
+
+def _explain(error: Exception) -> InputError:
+    if "object" in str(error).lower():
+        return InputError("it holds Python objects, which are never unpickled. Save plain numbers.")
+    return InputError(f"it is cut off, or not a NumPy file ({error}).")
+
+
+def _choose_array(archive: np.lib.npyio.NpzFile, name: str | None) -> str:
+    if {"indptr", "format"} <= set(archive.files):
+        raise InputError("it holds a sparse matrix. Save a dense array.")
+    if name is None:
+        usual = [known for known in archive.files if known in ("X", "data")]
+        tables = usual or [known for known in archive.files if archive[known].ndim > 1]
+        if len(tables or archive.files) == 1:
+            return (tables or archive.files)[0]
+    if name is None or name not in archive.files:
+        raise InputError(f"set `array` to one of {', '.join(map(repr, archive.files))}.")
+    return name
+
+
+def from_array(
+    array: np.ndarray, settings: ReadSettings, beside: dict[str, np.ndarray] | None = None
+) -> Dataset:
+    """Rows along the first axis. The array is copied only to pick columns or to settle gaps."""
+    if array.ndim == 0 or array.size == 0:
+        raise InputError(f"it has no rows or no columns: its shape is {array.shape}.")
+    notes = []
+    if array.dtype.names and array.ndim == 1:
+        columns = {name: array[name] for name in array.dtype.names}
+    elif array.dtype.kind in "biuf":
+        if array.ndim > 2:
+            notes.append(f"Each {' × '.join(map(str, array.shape[1:]))} slice is one row.")
+        X = array if array.ndim == 2 else array.reshape(len(array), -1)
+        if replace(settings, array=None) == ReadSettings():
+            return Dataset(X, numbered(X.shape[1]), notes=notes)
+        require_memory(32 * X.size, "picking its columns or settling missing values")
+        columns = dict(zip(numbered(X.shape[1]), X.T, strict=True))
+    else:
+        raise InputError(f"it holds {array.dtype.name}, not real numbers.")
+
+    import pyarrow as pa
+
+    from kmeanslab.io.roles import to_dataset
+    from kmeanslab.io.table import Table
+
+    columns |= beside or {}
+    try:
+        cells = pa.table({name: c.astype(c.dtype.newbyteorder("=")) for name, c in columns.items()})
+    except pa.ArrowException as error:
+        raise InputError(f"a field is neither one number nor text ({error}).") from error
+    table = Table(cells, np.arange(1, len(array) + 1), notes=notes)
+    return to_dataset(table, settings, by_people=bool(array.dtype.names))

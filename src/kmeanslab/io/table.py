@@ -1,0 +1,78 @@
+"""A table's cells as the file holds them, before any column has a role."""
+
+import difflib
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+
+from kmeanslab.errors import InputError
+
+
+@dataclass
+class Table:
+    cells: pa.Table  # under the file's own headings, which may be empty or repeated
+    places: np.ndarray  # each row's line or row number in the file
+    unit: str = "row"  # what `places` counts
+    notes: list[str] = field(default_factory=list)
+    has_header: bool = True
+    #: Whether a bare 1.234 could mean a thousand and more, as it can between semicolons.
+    may_group_with_points: bool = False
+    #: Columns whose text was made from numeric cells, so that their decimal mark is known.
+    typed_columns: frozenset[int] = frozenset()
+    names: list[str] = field(init=False)  # distinct, and none empty
+
+    def __post_init__(self) -> None:
+        self.names = []
+        seen: Counter[str] = Counter()
+        for number, heading in enumerate(self.cells.column_names, 1):
+            name = base = " ".join(heading.split()) or f"x{number}"
+            while seen[name]:
+                seen[base] += 1
+                name = f"{base} ({seen[base]})"
+            seen[name] += 1
+            self.names.append(name)
+
+    def where(self, row: int, column: int) -> str:
+        return f"{self.unit} {self.places[row]}, column {self.names[column]!r}"
+
+    def find(self, name: str, setting: str) -> int:
+        """A column's position, by its name (in any case) or its number from 1."""
+        name = " ".join(str(name).split())
+        alike = [i for i, known in enumerate(self.names) if known.casefold() == name.casefold()]
+        if f"{name} (2)" in self.names and self.cells.column_names.count(name) > 1:
+            raise InputError(f"several columns are called {name!r}; give `{setting}` a number.")
+        if name in self.names:
+            return self.names.index(name)
+        if len(alike) == 1:
+            return alike[0]
+        if name.isdecimal() and 1 <= int(name) <= len(self.names):
+            return int(name) - 1
+        close = difflib.get_close_matches(name, self.names, 1)
+        raise InputError(
+            f"`{setting}` names the column {name!r}, which is not there. "
+            + (f"Did you mean {close[0]!r}? " if close else "")
+            + f"The columns are {listing(self.names, 30)}."
+        )
+
+    def without(self, unwanted: np.ndarray, what: str | None = None) -> "Table":
+        """Leave out the rows of a mask, with a note if `what` says what they are."""
+        if not unwanted.any():
+            return self
+        if what:
+            self.notes.append(f"Left out {self.name_rows(unwanted)}: {what}.")
+        return replace(self, cells=self.cells.filter(~unwanted), places=self.places[~unwanted])
+
+    def name_rows(self, mask: np.ndarray) -> str:
+        places = self.places[mask].tolist()
+        return f"{self.unit}{'s' * (len(places) > 1)} {listing(places)}"
+
+
+def listing(items: list, limit: int = 8) -> str:
+    shown = ", ".join(map(repr, items[:limit]))
+    return shown if len(items) <= limit else f"{shown} and {len(items) - limit:,} more"
+
+
+def to_mask(flags: pa.ChunkedArray) -> np.ndarray:
+    return flags.fill_null(False).to_numpy(zero_copy_only=False)
