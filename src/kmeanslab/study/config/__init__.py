@@ -1,0 +1,1 @@
+"""What config.yaml may say: passive, checked models, and the loading of files into them."""

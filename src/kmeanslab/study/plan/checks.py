@@ -1,0 +1,41 @@
+"""Checks that cost too much to make for every study at load, made for those that are asked for."""
+
+from kmeanslab.errors import InputError
+from kmeanslab.study.config.predictors import ResNet18
+from kmeanslab.study.config.studies import ClusteringStudy
+from kmeanslab.study.plan.studies import Plan
+
+
+def check_study(plan: Plan, study: str, uses_conda: bool) -> None:
+    for part in plan.config.studies[study].dataset:
+        if isinstance(part.predictor, ResNet18) and not uses_conda:
+            from kmeanslab.hints.resnet import require_extra
+
+            require_extra()
+        rows, columns, exact = plan.shape(part.name)
+        has = f"{part.name} has {rows} rows and {columns} columns, so it accepts"
+        if exact and max(part.k) > rows:
+            raise InputError(f"studies.{study}.k: {has} 1 to {rows}, not {max(part.k)}.")
+        for reduction in set(part.reduction) - {"none"}:
+            if exact and int(reduction.rpartition("-")[2]) > (most := min(rows, columns)):
+                raise InputError(
+                    f"studies.{study}.reduction: {has} pca-1 to pca-{most}, not {reduction}."
+                )
+
+
+def check_estimators(plan: Plan, study: str) -> None:
+    """This imports them, so it waits until there is a job to run."""
+    settings = plan.config.studies[study]
+    for algorithm in settings.algorithms if isinstance(settings, ClusteringStudy) else ():
+        if algorithm.estimator:
+            from kmeanslab.study.estimator import Estimator
+
+            try:
+                Estimator(
+                    algorithm.estimator, algorithm.params, algorithm.k_param, algorithm.hinted
+                )
+            except Exception as error:
+                cause = error if isinstance(error, InputError) else repr(error)
+                raise InputError(
+                    f"studies.{study}.algorithms: {algorithm.name}: {cause}"
+                ) from error

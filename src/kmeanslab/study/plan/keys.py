@@ -1,0 +1,62 @@
+"""Keys: short hashes of everything that a result depends on."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from kmeanslab.io.atomic import writing
+from kmeanslab.study.plan.code import code_of
+
+KEY_LENGTH = 16
+KEY = f"[0-9a-f]{{{KEY_LENGTH}}}"
+_REMEMBERED = Path(".snakemake/kmeanslab/content")
+_QUICK_TO_HASH = 1 << 25
+
+
+class Keys:
+    """Makes keys. Jobs run with the installed libraries, or with those of conda `environments`."""
+
+    def __init__(self, environments: Iterable[Path] = ()) -> None:
+        pins = "".join(path.read_text() for path in environments)
+        self._pinned = dict(re.findall(r"- ([\w-]+)==(\S+)", pins))
+
+    def key(self, code: tuple[str | Path, ...], *dependencies: Any) -> str:
+        return digest([code_of(*code).digest, self.versions(code), dependencies])
+
+    def versions(self, code: tuple[str | Path, ...]) -> dict[str, str | None]:
+        names = sorted(code_of(*code).libraries)
+        return {name: self._pinned.get(name) or _installed_version(name) for name in names}
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:KEY_LENGTH]
+
+
+@cache
+def _installed_version(name: str) -> str | None:
+    with suppress(metadata.PackageNotFoundError):
+        return metadata.version(name)
+    return None
+
+
+@cache
+def content_hash(path: Path) -> str:
+    """A file's SHA-256. A large file is read again only after something has written to it."""
+    status = path.stat()
+    # Unlike the modification time, the change time can't be set back.
+    state = [str(path.resolve()), status.st_size, status.st_ino, status.st_ctime_ns]
+    note = _REMEMBERED / digest(state)
+    if note.exists():
+        return note.read_text()
+    with path.open("rb") as file:
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    if status.st_size > _QUICK_TO_HASH:
+        with suppress(OSError), writing(note) as partial:
+            partial.write_text(sha256)
+    return sha256

@@ -1,0 +1,41 @@
+"""The papers' data sets, each through its own parser."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kmeanslab.errors import InputError
+from kmeanslab.io import published as parsers
+from kmeanslab.io.dataset import Dataset
+from kmeanslab.io.missing import fill_missing
+from kmeanslab.study.tasks.prepare import save
+
+_PARSERS: dict[str, Callable[..., Dataset]] = {
+    "seeds": parsers.read_seeds,
+    "phy": parsers.read_phy_subset,
+    "phy_official": partial(parsers.read_phy_official, sample=None),
+    "cifar10": parsers.read_cifar10,
+    "cifar10_train": partial(parsers.read_cifar10, split="train"),
+    "franti": parsers.read_franti,
+}
+
+
+def published(
+    output: Path,
+    file: Path,
+    format: str,
+    missing: str,
+    second_file: Path | None = None,
+    **settings: Any,
+) -> None:
+    dataset = _PARSERS[format](*filter(None, (file, second_file)))
+    if missing == "drop":
+        raise InputError("Most physics rows lack a value, so `missing` accepts mean or median.")
+    if missing != "error":
+        holed = parsers.phy_missing_to_nan(dataset.X)
+        dataset.X = fill_missing(holed, missing)
+        dataset.notes.append(f"Missing values set to the {missing}: {np.isnan(holed).sum():,}.")
+    save(output, dataset, **settings)

@@ -1,0 +1,64 @@
+rule yardsticks:
+    """20 plain seedings and 10 runs of the default k-means, to measure costs against."""
+    input:
+        unpack(YARDSTICKS.inputs),
+    output:
+        "results/_yardsticks/{dataset}/seed{seed}/k{k}.{key}.npz",
+    log:
+        "results/logs/yardsticks/{dataset}/seed{seed}/k{k}.{key}.log",
+    priority: 1
+    conda:
+        CONDA
+    threads: YARDSTICKS.threads
+    resources:
+        mem_mb=YARDSTICKS.mem_mb,
+        runtime=YARDSTICKS.runtime,
+    params:
+        call=YARDSTICKS.call,
+    script:
+        "../scripts/task.py"
+
+
+rule fit:
+    """One algorithm at one K: all its repeats and corruption levels."""
+    input:
+        unpack(FIT.inputs),
+    output:
+        "results/{study}/fits/{dataset}/{reduction}/{algorithm}/k{k}.{key}.npz",
+    log:
+        "results/logs/fit/{study}/{dataset}/{reduction}/{algorithm}/k{k}.{key}.log",
+    group:
+        FIT.group
+    conda:
+        CONDA
+    threads: FIT.threads
+    resources:
+        mem_mb=FIT.mem_mb,
+        runtime=FIT.runtime,
+    params:
+        call=FIT.call,
+    script:
+        "../scripts/task.py"
+
+
+rule score:
+    """Collect a study's cells, and set them against the yardsticks."""
+    input:
+        files=lambda w: session.study_files(w.study),
+        stamp=lambda w: plan.score_stamp(w.study),
+    output:
+        runs="results/{study}/runs.csv",
+        description="results/{study}/study.json",
+    log:
+        "results/logs/score/{study}.log",
+    wildcard_constraints:
+        study=studies_of("clustering"),
+    conda:
+        CONDA
+    resources:
+        mem_mb=lambda w, attempt: growing(plan.score_needs(w.study).mem_mb)(w, attempt),
+        runtime=lambda w, attempt: growing(plan.score_needs(w.study).minutes)(w, attempt),
+    params:
+        manifest=lambda w: plan.manifest(w.study),
+    script:
+        "../scripts/score.py"
