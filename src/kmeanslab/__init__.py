@@ -9,6 +9,7 @@ _HOMES = {
     "SoftKMeans": "estimators.soft",
     "LearningAugmentedKMeans": "estimators.augmented",
     "PCA": "estimators.pca",
+    "quantize": "estimators.quantize",
 }
 __all__ = list(_HOMES)
 

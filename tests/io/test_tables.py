@@ -206,6 +206,7 @@ def test_columns_that_are_no_features_are_left_out_aloud(read):
         "zip": rng.integers(10000, 99999, 30),
         "branch": [f"{i:03}" for i in rng.integers(0, 200, 30)],
         "joined": 20240101 + rng.integers(0, 28, 30),
+        "created": 45000 + rng.integers(0, 300, 30),
         "seen": ["2024-01-31"] * 30,
         "name": ["Ann"] * 30,
         "member": [True, False] * 15,
@@ -280,9 +281,19 @@ def workbook(rows, at=(1, 1), **other_sheets):
         ),
         lambda: workbook([HEADER, *ROWS[:2], [], *ROWS[2:], [], ["Source: the shop"]]),
         lambda: workbook([HEADER, *([a, b, german(c), d] for a, b, c, d in ROWS)]),
+        lambda: workbook(
+            [HEADER, *([a, b, german(c) if c > 999 else c, d] for a, b, c, d in ROWS)]
+        ),
         lambda: workbook([HEADER, *ROWS], about=[["Read me"], ["Version", 2]]),
     ],
-    ids=["clean", "titles and margins", "gaps and a footnote", "numbers as text", "a cover sheet"],
+    ids=[
+        "clean",
+        "titles and margins",
+        "gaps and a footnote",
+        "numbers as text",
+        "some as text",
+        "a cover sheet",
+    ],
 )
 def test_workbooks(read, make):
     assert_clean(read(make(), "t.xlsx", **ROLES))

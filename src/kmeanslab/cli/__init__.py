@@ -8,7 +8,10 @@ import click
 from kmeanslab.errors import InputError
 
 #: name -> (the module here that defines `command`, a line for --help)
-COMMANDS: dict[str, tuple[str, str]] = {}
+COMMANDS: dict[str, tuple[str, str]] = {
+    "cluster": ("cluster", "Cluster the rows of a table, an array or a graph."),
+    "quantize": ("quantize", "Redraw an image in K colours."),
+}
 
 
 class _LazyGroup(click.Group):

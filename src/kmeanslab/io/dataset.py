@@ -31,3 +31,8 @@ class Dataset:
 def numbered(count: int, prefix: str = "x") -> list[str]:
     """Names for columns that have none, counted from 1."""
     return [f"{prefix}{number}" for number in range(1, count + 1)]
+
+
+def listing(items: list, limit: int = 8) -> str:
+    shown = ", ".join(map(repr, items[:limit]))
+    return shown if len(items) <= limit else f"{shown} and {len(items) - limit:,} more"

@@ -11,12 +11,12 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from kmeanslab.errors import InputError
-from kmeanslab.io.dataset import numbered
+from kmeanslab.io.dataset import listing, numbered
 from kmeanslab.io.layout import Row, find_layout, trim
 from kmeanslab.io.memory import require_memory
 from kmeanslab.io.numbers import is_number
 from kmeanslab.io.settings import ReadSettings
-from kmeanslab.io.table import Table, listing
+from kmeanslab.io.table import Table
 
 _SAMPLE_ROWS = 200
 
@@ -55,7 +55,8 @@ def read_excel(path: Path, settings: ReadSettings) -> Table:
         start + np.arange(len(cells)),
         notes=notes + layout.notes,
         has_header=layout.header is not None,
-        typed_columns=frozenset(n for n, i in enumerate(used) if float in map(type, columns[i])),
+        may_group_with_points=True,
+        typed=pa.table([_numbers_in(columns[i]) for i in used], names=cells.column_names),
     )
     return trim(table, settings)
 
@@ -107,6 +108,10 @@ def _choose_sheet(book: CalamineWorkbook, name: str | None, notes: list[str]) ->
 
 def _rows_with_numbers(grid: list[list[Any]]) -> int:
     return sum(any(is_number(_as_text(cell)) for cell in row) for row in grid[:_SAMPLE_ROWS])
+
+
+def _numbers_in(cells: tuple[Any, ...]) -> pa.Array:
+    return pa.array([float(c) if type(c) in (int, float) else None for c in cells], pa.float64())
 
 
 def _as_text(cell: Any) -> str:

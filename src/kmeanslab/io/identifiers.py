@@ -14,6 +14,7 @@ _CLASS_WORDS = {"class", "label", "cluster", "segment", "category", "target", "s
 # These also end the names of measurements ("page number", "account"), so the values must agree.
 _SERIAL_WORDS = {"no", "nr", "num", "number", "key", "ref", "serial", "account", "customer", "#"}
 _SERIAL_ENDINGS = ("nummer", "numero", "id")
+_EVENT_WORDS = {"at", "on", "since", "day", "datum", "start", "end", "signup"}
 _FEWEST_TO_JUDGE = 5
 _MOST_CLASSES = 100
 
@@ -56,19 +57,24 @@ def kind_of_numbers(heading: str, numbers: np.ndarray, position: int) -> str | N
         return "an id"
     if np.ptp(values) == len(values) - 1 and _all_differ(values):
         return "a row number"
-    return "dates" if _are_dates(values) else None
+    event = last.endswith("ed") or last in _EVENT_WORDS
+    return "dates" if _are_dates(values) or (event and _are_day_serials(values)) else None
 
 
-def may_be_id(numbers: np.ndarray, position: int) -> str | None:
-    """Why a column could as well be an id as a measurement."""
+def doubt_about(numbers: np.ndarray, position: int) -> str | None:
+    """Why a column could as well be an id or a date as a measurement."""
     values = _whole_numbers(numbers)
-    if values is None or len(values) < 20 or values.min() < 0:
+    if values is None or len(values) < 10 or values.min() < 0:
+        return None
+    if _are_day_serials(values):
+        return "only numbers that a spreadsheet uses for recent dates, so it may hold dates"
+    if len(values) < 20:
         return None
     if position == 0 and (np.diff(values) > 0).all():
-        return "whole numbers that rise from row to row"
+        return "whole numbers that rise from row to row, so it may be an id"
     digits = [len(f"{value:.0f}") for value in (values.min(), values.max())]
     if digits[0] == digits[1] >= 9 and _all_differ(values):
-        return f"a different {digits[0]}-digit number in each row"
+        return f"a different {digits[0]}-digit number in each row, so it may be an id"
     return None
 
 
@@ -82,6 +88,11 @@ def _whole_numbers(values: np.ndarray) -> np.ndarray | None:
 
 def _all_differ(values: np.ndarray) -> bool:
     return bool(np.diff(np.sort(values)).all())
+
+
+def _are_day_serials(values: np.ndarray) -> bool:
+    """Whether all are days from 2009 to 2031, as a spreadsheet counts them."""
+    return bool(values.min() >= 40_000 and values.max() <= 48_000)
 
 
 def _are_dates(values: np.ndarray) -> bool:

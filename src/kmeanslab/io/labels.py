@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kmeanslab.io.table import listing
+from kmeanslab.io.dataset import listing
 from kmeanslab.io.write import as_text
 
 # Narrower than for numbers: "None" can well be the name of a segment.

@@ -86,7 +86,8 @@ class Parsed(NamedTuple):
     values: np.ndarray  # NaN where the cell is null or wrong
     wrong: np.ndarray  # cells that are no number
     odd_unit: np.ndarray  # cells whose currency or percent sign is not the column's
-    two_ways: np.ndarray  # cells read as thousands that the other decimal mark would also fit
+    grouped: np.ndarray  # cells whose thousands are set apart by the other mark
+    two_ways: np.ndarray  # those of them that would also be numbers with that as the decimal mark
 
 
 def parse_formatted(text: pa.ChunkedArray, decimal: str) -> Parsed:
@@ -117,5 +118,5 @@ def parse_formatted(text: pa.ChunkedArray, decimal: str) -> Parsed:
         if usual == "%":  # a bare 12 among percentages could be 12% or 1200%
             bare_cells = valid & ~percent & (values != 0)
             odd_unit = odd_unit | (percent if bare_cells.sum() > percent.sum() else bare_cells)
-    two_ways = valid & matching(re.escape(other)) & matching(_PATTERNS[other])
-    return Parsed(values, to_mask(text.is_valid()) & ~valid, odd_unit, two_ways)
+    wrong, grouped = to_mask(text.is_valid()) & ~valid, valid & matching(re.escape(other))
+    return Parsed(values, wrong, odd_unit, grouped, grouped & matching(_PATTERNS[other]))

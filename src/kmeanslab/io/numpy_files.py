@@ -102,4 +102,8 @@ def from_array(
     except pa.ArrowException as error:
         raise InputError(f"a field is neither one number nor text ({error}).") from error
     table = Table(cells, np.arange(1, len(array) + 1), notes=notes)
-    return to_dataset(table, settings, by_people=bool(array.dtype.names))
+    dataset = to_dataset(table, settings, by_people=bool(array.dtype.names))
+    if not array.dtype.names:  # an array's numbers are not worth repeating in what is written
+        others = cells.drop_columns(dataset.feature_names)
+        dataset.cells = others.add_column(0, "row", pa.array(np.arange(len(array))))
+    return dataset

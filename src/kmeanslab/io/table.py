@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from kmeanslab.errors import InputError
+from kmeanslab.io.dataset import listing
 
 
 @dataclass
@@ -19,8 +20,8 @@ class Table:
     has_header: bool = True
     #: Whether a bare 1.234 could mean a thousand and more, as it can between semicolons.
     may_group_with_points: bool = False
-    #: Columns whose text was made from numeric cells, so that their decimal mark is known.
-    typed_columns: frozenset[int] = frozenset()
+    #: For a workbook: the values of the cells that are stored as numbers, and null for the others.
+    typed: pa.Table | None = None
     names: list[str] = field(init=False)  # distinct, and none empty
 
     def __post_init__(self) -> None:
@@ -62,16 +63,13 @@ class Table:
             return self
         if what:
             self.notes.append(f"Left out {self.name_rows(unwanted)}: {what}.")
-        return replace(self, cells=self.cells.filter(~unwanted), places=self.places[~unwanted])
+        cells, places = self.cells.filter(~unwanted), self.places[~unwanted]
+        typed = None if self.typed is None else self.typed.filter(~unwanted)
+        return replace(self, cells=cells, places=places, typed=typed)
 
     def name_rows(self, mask: np.ndarray) -> str:
         places = self.places[mask].tolist()
         return f"{self.unit}{'s' * (len(places) > 1)} {listing(places)}"
-
-
-def listing(items: list, limit: int = 8) -> str:
-    shown = ", ".join(map(repr, items[:limit]))
-    return shown if len(items) <= limit else f"{shown} and {len(items) - limit:,} more"
 
 
 def to_mask(flags: pa.ChunkedArray) -> np.ndarray:

@@ -1,8 +1,9 @@
 """The one CSV writer. Its files are safe to open in a spreadsheet."""
 
 import os
+from collections import deque
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -27,26 +28,27 @@ def write_csv(path: str | os.PathLike[str], columns: Any, delimiter: str = ",") 
     if not isinstance(columns, pa.Table):
         named = list(columns.items())
         columns = pa.table([_to_arrow(c) for _, c in named], names=[str(n) for n, _ in named])
-    write_batches(path, columns.column_names, columns.to_batches(_BATCH_ROWS), delimiter)
+    batches = (batch.columns for batch in columns.to_batches(_BATCH_ROWS))
+    write_batches(path, columns.column_names, batches, delimiter)
 
 
 def write_batches(
     path: str | os.PathLike[str],
     names: list[str],
-    batches: Iterable[pa.RecordBatch],
+    batches: Iterable[list[pa.Array]],
     delimiter: str = ",",
 ) -> None:
-    """As `write_csv`, for rows that are made a batch at a time."""
-    with writing(path) as partial, partial.open("wb") as file, ThreadPoolExecutor(1) as helper:
+    """As `write_csv`, for rows that are made a batch of columns at a time."""
+    threads = pa.cpu_count()
+    with writing(path) as partial, partial.open("wb") as file, ThreadPoolExecutor(threads) as pool:
         file.write(_lines([pa.array([name]) for name in names], delimiter))
-        written = None
+        pending: deque[Future[pa.Buffer]] = deque()
         for batch in batches:
-            lines = _lines(batch.columns, delimiter)
-            if written:
-                written.result()
-            written = helper.submit(file.write, lines)
-        if written:
-            written.result()
+            pending.append(pool.submit(_lines, batch, delimiter))
+            if len(pending) > threads:
+                file.write(pending.popleft().result())
+        for lines in pending:
+            file.write(lines.result())
 
 
 def _to_arrow(column: Any) -> pa.Array:

@@ -1,0 +1,169 @@
+"""`kmeanslab cluster`: its options. The work is in cluster_job.py, so that --help loads nothing."""
+
+import re
+import shlex
+from dataclasses import fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from kmeanslab.cli.console import as_options, say, showing_progress
+from kmeanslab.cluster.registry import ALGORITHMS
+from kmeanslab.errors import InputError
+from kmeanslab.io.settings import MISSING_RULES, ReadSettings
+
+MOST_KS = 500
+
+
+def parse_ks(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, ...]:
+    if text is None:
+        return ()
+    ks: set[int] = set()
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*(\d{1,9})\s*(?:(?:\.\.|-)\s*(\d{1,9})\s*)?", part)
+        span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
+        if not span or span.start < 1:
+            raise click.BadParameter(f"{text!r} is not like 3, 2..20 or 3,5,8, from 1 upwards.")
+        if len(span) + len(ks) > MOST_KS:
+            raise click.BadParameter(f"{text!r} has more than the limit of {MOST_KS} values.")
+        ks.update(span)
+    return tuple(sorted(ks))
+
+
+@click.command("cluster")
+@click.argument("files", metavar="FILE", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "-k",
+    "k",
+    metavar="K",
+    callback=parse_ks,
+    help="Clusters: 3, or 2..20 or 3,5,8 to choose from.  [default: the hints' classes, or 2..10]",
+)
+@click.option(
+    "--hints",
+    metavar="COLUMN",
+    help="Labels that may be partly wrong or missing. Clusters take their names.",
+)
+@click.option("--truth", metavar="COLUMN", help="True classes, used only to score the result.")
+@click.option("--id", metavar="COLUMN", help="The column that names each row.")
+@click.option(
+    "--out",
+    "-o",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder to write to.  [default: NAME-clusters]",
+)
+@click.option(
+    "--scale",
+    type=click.Choice(["none", "standard", "minmax", "robust"]),
+    default="none",
+    show_default=True,
+    help="Use standard where the columns have different units.",
+)
+@click.option(
+    "--features",
+    metavar="COLUMNS",
+    multiple=True,
+    help="Cluster on these, such as a,b or 'q*'.  [default: all measurements]",
+)
+@click.option("--ignore", metavar="COLUMNS", multiple=True, help="Don't cluster on these.")
+@click.option(
+    "--missing",
+    type=click.Choice(MISSING_RULES),
+    default="error",
+    show_default=True,
+    help="Stop at a missing value, leave its row out, or fill it in.",
+)
+@click.option(
+    "--missing-values",
+    metavar="TEXT",
+    multiple=True,
+    help="A further spelling of missing, such as -999. May be repeated.",
+)
+@click.option("--pca", metavar="N", type=click.IntRange(1), help="Fit after PCA to N dimensions.")
+@click.option("--soft", is_flag=True, help="Add each row's membership of each cluster.")
+@click.option(
+    "--beta",
+    metavar="X",
+    type=click.FloatRange(0, 1e300, min_open=True),
+    help="How sharp the memberships are.  [default: from the data]",
+)
+@click.option(
+    "--method",
+    metavar="NAME",
+    default="auto",
+    show_default=True,
+    type=click.Choice([name for name, entry in ALGORITHMS.items() if entry.hinted]),
+    help="How hints are used: auto, lloyd, label_means, ergun, nguyen and others.",
+)
+@click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="The random seed.")
+@click.option(
+    "--graph", is_flag=True, help="FILE is an edge list. Several files are snapshots of one graph."
+)
+@click.option(
+    "--dimensions",
+    metavar="N",
+    type=click.IntRange(1),
+    help="Of a graph's spectral embedding.  [default: 2]",
+)
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@click.option("--array", metavar="NAME", help="The array of an .npz file.")
+@click.option("--delimiter", metavar="CHAR", help="Between cells: a character, tab or space.")
+@click.option("--decimal", metavar="CHAR", help="The decimal mark: . or ,")
+@click.option("--encoding", metavar="NAME", help="Of a text file, such as cp1251.")
+@click.option("--header/--no-header", default=None, help="Whether the first row holds headings.")
+@click.option("--skip-rows", metavar="N", type=click.IntRange(0), help="Lines above the table.")
+@click.option("--skip-footer", metavar="N", type=click.IntRange(0), help="Rows below its data.")
+@click.option("--force", is_flag=True, help="Replace output files that this command did not write.")
+@click.pass_context
+def command(context: click.Context, /, **options: Any) -> None:
+    """Cluster the rows of FILE, and write labels.csv, centres.csv and report.html.
+
+    FILE is a CSV or TSV file (also compressed), a workbook, Parquet, .npy, .npz, an image or an
+    edge list. A COLUMN is a name, or a number from 1. --hints and --truth may also name a file
+    with one label for each row.
+
+    \b
+      kmeanslab cluster sales.csv -k 2..10 --scale standard
+      kmeanslab cluster sales.xlsx --id customer --hints segment
+    """
+    if options["method"] != "auto" and options["hints"] is None:
+        raise click.UsageError("--method needs --hints.")
+    if options["beta"] is not None and not (options["soft"] and options["beta"] > 0):
+        raise click.UsageError("--beta needs --soft, and a number above 0.")
+    spell = partial(as_options, command=command)
+    try:
+        with showing_progress():
+            from kmeanslab.cli.cluster_job import run
+
+            reading = {field.name: options[field.name] for field in fields(ReadSettings)}
+            reading["hints"] = () if options["hints"] is None else (options["hints"],)
+            lines = run(options, ReadSettings(**reading), _retype(context), spell)
+    except InputError as error:
+        raise InputError(spell(str(error))) from error
+    for line in lines:
+        say(line)
+
+
+def _retype(context: click.Context) -> str:
+    """The command line, quoted for a shell. Files go by their names alone, as pages are shared."""
+    words = ["kmeanslab", "cluster", *(path.name for path in context.params["files"])]
+    for option in command.params[1:]:
+        name, flag = str(option.name), option.opts[0]
+        value = context.params[name]
+        if context.get_parameter_source(name) is ParameterSource.DEFAULT or name in (
+            "out",
+            "force",
+        ):
+            continue
+        if isinstance(value, bool):
+            words.append(flag if value else option.secondary_opts[0])
+        elif name == "k":
+            run = len(value) > 2 and value[-1] - value[0] == len(value) - 1
+            words += [flag, f"{value[0]}..{value[-1]}" if run else ",".join(map(str, value))]
+        else:
+            for item in value if isinstance(value, tuple) else [value]:
+                words += [flag, str(item)]
+    return shlex.join(words)

@@ -1,0 +1,169 @@
+"""`kmeanslab cluster`: from the files that it reads to the files that it writes."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kmeanslab.errors import InputError
+from kmeanslab.io.atomic import writing
+from kmeanslab.io.dataset import Dataset, listing, numbered
+from kmeanslab.io.read import read_dataset, read_labels
+from kmeanslab.io.settings import COMPRESSIONS, ReadSettings, format_of
+from kmeanslab.progress import announce
+
+OUTPUTS = ("labels.csv", "centres.csv", "report.html")
+_SIGNATURE = b'class="eyebrow">kmeanslab cluster<'  # in each page that this command writes
+_LABEL_FILES = (".npy", ".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".gz")
+_MOST_LINES = 20
+
+
+def run(
+    options: dict[str, Any], settings: ReadSettings, typed: str, spell: Callable[[str], str]
+) -> list[str]:
+    """Do the work, and return the lines to print. `spell` turns settings' names into options."""
+    files = options["files"]
+    name = Path(files[0].stem).stem if files[0].suffix in COMPRESSIONS else files[0].stem
+    out = options["out"] or Path(f"{name}-clusters")
+    label_files = {role: path for role in ("hints", "truth") if (path := _as_file(options[role]))}
+    scratch = _check_output(out, [*files, *label_files.values()], options["force"])
+    announce("reading")
+    dataset = _load(files, settings, label_files, options["graph"], options["dimensions"])
+    dataset.notes = [spell(note) for note in dataset.notes]
+
+    # Only now, so that a fault in the file is reported without waiting for Numba.
+    from kmeanslab.cli.cluster_tables import write_centres, write_labels
+    from kmeanslab.report.cluster_page import cluster_page
+    from kmeanslab.study import profile as profiles
+    from kmeanslab.study.analysis import Plan, analyse
+
+    choices = {key: options[key] for key in ("scale", "pca", "method", "soft", "beta", "seed")}
+    hints = next(iter(dataset.hints.values()), None)
+    analysis = analyse(dataset.X, hints, Plan(options["k"], **choices), scratch)
+    announce("writing")
+    profile = profiles.profile(analysis)
+    truth = None if dataset.truth is None else profiles.compare_with_truth(dataset.truth, analysis)
+    findings = profiles.findings(analysis, profile, dataset.feature_names, truth)
+    with ExitStack() as stack:  # all three replace the last run's, or none does
+        labels, centres, page = (stack.enter_context(writing(out / file)) for file in OUTPUTS)
+        write_labels(labels, dataset, analysis)
+        write_centres(centres, dataset, analysis, profile.sizes)
+        html = cluster_page(files[0].name, dataset, analysis, profile, truth, findings, typed)
+        page.write_text(html, encoding="utf-8", errors="replace")
+
+    width = min(30, max(map(len, analysis.names)))
+    clusters = [
+        f"  {name:<{width}}  {profile.sizes[cluster]:>{len(f'{len(dataset.X):,}')},} rows  "
+        + ", ".join(
+            f"{'high' if profile.contrasts[cluster, c] > 0 else 'low'} {dataset.feature_names[c]}"
+            for c in profile.traits(cluster)
+        )
+        for cluster, name in enumerate(analysis.names[:_MOST_LINES])
+    ]
+    if len(analysis.names) > _MOST_LINES:
+        clusters.append(f"  and {len(analysis.names) - _MOST_LINES:,} more")
+    return [
+        f"Clustered {len(dataset.X):,} rows on {listing(dataset.feature_names, 12)}.",
+        *dataset.notes,
+        *analysis.notes,
+        f"\nK = {len(analysis.names)}, cost {analysis.fit.cost:.7g}, "
+        f"{profile.explained:.1%} of the variance explained",
+        *(line.rstrip() for line in clusters),
+        "",
+        *findings,
+        f"Wrote {', '.join(OUTPUTS)} in {out}",
+    ]
+
+
+def _as_file(name: str | None) -> Path | None:
+    return Path(name) if name and name.lower().endswith(_LABEL_FILES) else None
+
+
+def _check_output(out: Path, inputs: list[Path], force: bool) -> Path:
+    """Stop before any work if writing would fail or lose data. Return a folder for scratch."""
+    existing = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise InputError(
+            f"Cannot write to {out}: {existing} is not a folder that is open to writing."
+        )
+    taken = [out / name for name in OUTPUTS if (out / name).exists()]
+    for path in taken:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Choose another `out`.")
+        if any(source.exists() and path.samefile(source) for source in inputs):
+            raise InputError(f"{path} is an input, and would be overwritten. Choose another `out`.")
+    page = out / "report.html"
+    if taken and not force and not (page.exists() and _SIGNATURE in page.read_bytes()):
+        raise InputError(
+            f"{taken[0]} is there already, and not from this command. "
+            "Choose another `out`, or replace it with `force`."
+        )
+    return existing
+
+
+def _load(
+    files: tuple[Path, ...],
+    settings: ReadSettings,
+    label_files: dict[str, Path],
+    graph: bool,
+    dimensions: int | None,
+) -> Dataset:
+    settings = replace(
+        settings,
+        hints=() if "hints" in label_files else settings.hints,
+        truth=None if "truth" in label_files else settings.truth,
+    )
+    if graph or format_of(files[0]) == "edges":
+        dataset = _embed(files, settings, dimensions or 2)
+    elif len(files) > 1:
+        raise InputError(
+            f"Give one file, not {listing(list(map(str, files)))}. Only a `graph` may have several."
+        )
+    elif dimensions:
+        raise InputError("`dimensions` is for a `graph`. For a table, use `pca`.")
+    else:
+        dataset = read_dataset(files[0], settings)
+        if _looks_like_edges(dataset.feature_names) and not settings.features:
+            raise InputError(
+                f"{files[0].name} looks like an edge list. If it is, add `graph`; "
+                "if not, name its columns in `features`."
+            )
+    kept = slice(None) if dataset.kept is None else dataset.kept
+    rows = len(dataset.X if dataset.kept is None else dataset.kept)
+    if "hints" in label_files:
+        dataset.hints = {"hint": read_labels(label_files["hints"], rows, dataset.notes)[kept]}
+    if "truth" in label_files:
+        dataset.truth = read_labels(label_files["truth"], rows, dataset.notes)[kept]
+    return dataset
+
+
+def _looks_like_edges(columns: list[str]) -> bool:
+    first = [name.lower() for name in columns[:2]]
+    return len(columns) <= 3 and first[:1] in (["source"], ["from"], ["src"])
+
+
+def _embed(files: tuple[Path, ...], settings: ReadSettings, dimensions: int) -> Dataset:
+    """A row for each node of each snapshot, all in the first snapshot's frame."""
+    import pyarrow as pa
+
+    from kmeanslab.io.graphs import read_edges
+    from kmeanslab.reduce.spectral import embed_series
+
+    settings.check_for("edges")
+    graphs = [read_edges(path, settings) for path in files]
+    announce("embedding")
+    embeddings = embed_series([(graph.adjacency, graph.nodes) for graph in graphs], dimensions)
+    X = np.vstack([embedding.points for embedding in embeddings])
+    dataset = Dataset(X, numbered(dimensions), ids=np.concatenate([g.nodes for g in graphs]))
+    columns = {"node": dataset.ids, **dict(zip(dataset.feature_names, X.T, strict=True))}
+    if len(files) > 1:
+        sizes = [len(graph.nodes) for graph in graphs]
+        columns = {"snapshot": np.repeat([path.name for path in files], sizes), **columns}
+    dataset.cells = pa.table(columns)
+    for path, graph in zip(files, graphs, strict=True):
+        dataset.notes.append(f"{path.name}: {' '.join(graph.notes)}")
+    return dataset

@@ -1,0 +1,58 @@
+"""`kmeanslab quantize`."""
+
+from pathlib import Path
+
+import click
+
+from kmeanslab.cli.console import say, showing_progress
+from kmeanslab.errors import InputError
+
+
+@click.command("quantize")
+@click.argument("image", type=click.Path(path_type=Path))
+@click.option(
+    "-k",
+    "k",
+    metavar="K",
+    type=click.IntRange(1),
+    default=256,
+    show_default=True,
+    help="The number of colours.",
+)
+@click.option(
+    "--out",
+    "-o",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A .png, .gif, .webp, .tif or .bmp file.  [default: NAME-K.png]",
+)
+@click.option("--dither", is_flag=True, help="Trade bands for grain, by error diffusion.")
+@click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="The random seed.")
+@click.option("--force", is_flag=True, help="Allow --out to be IMAGE itself.")
+def command(image: Path, k: int, out: Path | None, dither: bool, seed: int, force: bool) -> None:
+    """Redraw IMAGE in the K colours that leave the least error."""
+    from kmeanslab.io.images import read_image
+    from kmeanslab.io.indexed import check_format, write_image
+
+    out = out or Path(f"{image.stem}-{k}.png")
+    check_format(out)
+    if not force and out.exists() and image.exists() and out.samefile(image):
+        raise InputError(f"{out} is the input. Choose another --out, or replace it with --force.")
+    with showing_progress():
+        picture, size_before = read_image(image), image.stat().st_size
+
+        from kmeanslab.estimators.quantize import quantize
+
+        result = quantize(picture, k, dither=dither, random_state=seed)
+        drawn = result.to_image()
+        write_image(drawn, out)
+
+    if picture.frames > 1:
+        say(f"{image.name} has {picture.frames} frames; only the first was read.")
+    error = f"mean squared RGB error {result.error:.4g} (PSNR {result.psnr:.2f} dB)"
+    say(f"{len(result.palette):,} colours, {error if result.error else 'error 0 (lossless)'}")
+    size = out.stat().st_size
+    say(
+        f"Wrote {out}: {drawn.width} × {drawn.height}, "
+        f"{'indexed' if drawn.mode == 'P' else drawn.mode}, "
+        f"{size:,} bytes ({size / size_before:.0%} of the input's size)"
+    )

@@ -1,0 +1,164 @@
+"""One column's cells as numbers, or the first cell that stands in the way."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kmeanslab.io import identifiers, numbers
+from kmeanslab.io.settings import ReadSettings
+from kmeanslab.io.table import Table, to_mask
+from kmeanslab.io.write import as_text
+
+_SAMPLE_CELLS = 200
+_YES_NO = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
+_DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}|\d{1,2}:\d\d")
+_ADVICE = "Correct it, list it in `missing_values`, or name the column in `ignore`."
+_PADDED = re.compile(r"0\d+")
+
+
+class Column:
+    """A column that may become a feature, with a sample of its filled cells if it is text."""
+
+    def __init__(self, table: Table, position: int, named: bool, missing: frozenset[str]) -> None:
+        self.position, self.named = position, named
+        self.name, self.heading = table.names[position], table.cells.column_names[position]
+        self.cells = table.cells.column(position)
+        kind = self.cells.type
+        self.numeric = any(
+            is_a(kind) for is_a in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
+        )
+        self.sample: list[str] = []
+        self.typed = None
+        if not self.numeric:
+            self.cells = as_text(self.cells)
+            spread = self.cells.take(_spread(len(self.cells))).to_pylist()
+            self.sample = [c.strip() for c in spread if c and c.strip().lower() not in missing]
+            if 4 * len(self.sample) < len(spread):  # mostly empty: look for the cells that aren't
+                self.sample = _sample_filled(self.cells, missing)
+        self.survey = numbers.survey(self.sample)
+        if table.typed is not None and table.typed.column(position).null_count < len(self.cells):
+            # In a workbook, only the numbers that are stored as text have a decimal mark.
+            self.typed = table.typed.column(position).to_numpy()
+            self.cells = pc.if_else(np.isnan(self.typed), self.cells, None)
+            marks = numbers.survey(_sample_filled(self.cells, missing))
+            self.survey = self.survey._replace(points=marks.points, commas=marks.commas)
+
+    @property
+    def yes_or_no(self) -> bool:
+        return bool(self.sample) and all(cell.lower() in _YES_NO for cell in self.sample)
+
+    def kind_at_a_glance(self) -> str | None:
+        """What it is, if plainly no feature."""
+        if kind := identifiers.kind_by_name(self.heading):
+            return kind
+        if self.numeric:
+            return "empty" if self.cells.null_count == len(self.cells) else None
+        if not self.sample:
+            return "empty"
+        if 2 * self.survey.numbers < self.survey.filled:
+            if self.yes_or_no:
+                return "yes or no"
+            example = next(cell for cell in self.sample if not numbers.is_number(cell))
+            return "dates" if _DATE.match(example) else f"text, such as {example[:20]!r}"
+        if any(map(_PADDED.fullmatch, self.sample)) and all(map(str.isalnum, self.sample)):
+            return "a code with leading zeros"
+        return None
+
+
+def _sample_filled(cells: pa.ChunkedArray, missing: frozenset[str]) -> list[str]:
+    filled = numbers.blank_out(cells, missing).drop_null()
+    return filled.take(_spread(len(filled))).to_pylist()
+
+
+def _spread(count: int) -> np.ndarray:
+    return np.linspace(0, count - 1, min(count, _SAMPLE_CELLS)).astype(np.int64)
+
+
+class Parser:
+    """Parses the columns of one table, which share a decimal mark unless they show otherwise."""
+
+    def __init__(
+        self, table: Table, settings: ReadSettings, columns: list[Column], missing: frozenset[str]
+    ) -> None:
+        self.table, self.settings, self.missing = table, settings, missing
+        surveys = [column.survey for column in columns]
+        self.points = sum(survey.points for survey in surveys)
+        self.commas = sum(survey.commas for survey in surveys)
+        self.codes = [
+            float(str(code).replace(",", "."))
+            for code in settings.missing_values
+            if re.fullmatch(r"-?\d+([.,]\d+)?", str(code))
+        ]
+
+    def parse(self, column: Column) -> tuple[np.ndarray, str | None]:
+        """The values, and the first fault among them."""
+        fault = None
+        if column.numeric:
+            values = column.cells.cast(pa.float64(), safe=False).to_numpy()
+        elif column.yes_or_no:
+            words = pc.ascii_lower(numbers.blank_out(column.cells, self.missing))
+            found = pc.index_in(words, pa.array(_YES_NO))
+            values = pa.array(_YES_NO.values()).take(found).to_numpy()
+            wrong = words.is_valid().to_numpy() & np.isnan(values)
+            fault = self._fault(column, wrong, "is neither yes nor no")
+        else:
+            values, fault = self._parse_text(column)
+            if column.typed is not None:
+                values = np.where(np.isnan(column.typed), values, column.typed)
+        if self.codes:
+            values = np.where(np.isin(values, self.codes), np.nan, values)
+        return values, fault or self._fault(
+            column, np.isinf(values), "is not a finite number", _ADVICE
+        )
+
+    def _decimal(self, column: Column) -> tuple[str, bool]:
+        """A column's decimal mark, and whether there is evidence for it."""
+        own = column.survey
+        if self.settings.decimal:
+            return self.settings.decimal, True
+        points, commas = self.points, self.commas
+        if 2 * max(own.points, own.commas) > own.filled:
+            points, commas = own.points, own.commas
+        # One cell is no evidence, since it may be the one that is mistyped.
+        return "," if commas > points else ".", max(points, commas) > 1
+
+    def _parse_text(self, column: Column) -> tuple[np.ndarray, str | None]:
+        decimal, sure = self._decimal(column)
+        either = "could be read with a decimal mark or as thousands"
+        fractions = column.typed is not None and (column.typed % 1 > 0).any()
+        if self.table.may_group_with_points and not (sure or fractions or column.survey.points):
+            pointed = pc.match_substring_regex(column.cells, r"^\s*-?[1-9]\d{0,2}\.\d{3}\s*$")
+            if fault := self._fault(column, to_mask(pointed), either, "Set `decimal`."):
+                return np.full(len(pointed), np.nan), fault
+        if (values := numbers.parse_plain(column.cells, decimal)) is not None:
+            return values, None
+        text = numbers.blank_out(column.cells, self.missing)
+        if (values := numbers.parse_plain(text, decimal)) is not None:
+            return values, None
+
+        parsed = numbers.parse_formatted(text, decimal)
+        # A 5,763 among 5.554 and 5.291 is a slip of the hand, not five thousand.
+        if sure and not (self.settings.decimal or (parsed.grouped & ~parsed.two_ways).any()):
+            sure = not fractions and np.mean(parsed.values % 1 > 0) <= 0.5
+        doubtful = parsed.two_ways & (not sure)
+        mark = "point" if decimal == "." else "comma"
+        wrong = f"is not a number{f' with a decimal {mark}' * bool(self.commas)}"
+        return parsed.values, (
+            self._fault(column, parsed.wrong, wrong, _ADVICE)
+            or self._fault(column, parsed.odd_unit, "is in another unit than the column's others")
+            or self._fault(column, doubtful, either, "Correct it, or set `decimal`.")
+        )
+
+    def _fault(
+        self, column: Column, rows: np.ndarray, problem: str, advice: str = ""
+    ) -> str | None:
+        if not rows.any():
+            return None
+        row, count = int(rows.argmax()), int(rows.sum())
+        more = f" (and {count - 1:,} more in the column)" if count > 1 else ""
+        cell = str(column.cells[row].as_py())[:60]
+        return (
+            f"{self.table.where(row, column.position)}: {cell!r} {problem}{more}. {advice}".strip()
+        )
