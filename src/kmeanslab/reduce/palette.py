@@ -1,6 +1,6 @@
 """The k colours that stand in best for an image's, by weighted k-means.
 
-Equal pixels merge into one weighted colour. The search for good centres runs on a coarser
+Equal pixels merge into one weighted colour. Seeding and the search run on a coarser
 histogram, where its many rounds are cheap, and Lloyd then polishes them on the exact colours.
 """
 
@@ -13,6 +13,8 @@ from kmeanslab.cluster.lloyd import Lloyd
 
 _CELLS_A_CENTRE = 16
 _FEWEST_CELLS = 1500
+_SMALL_SEARCH = 100_000  # cells × centres
+_MANY_COLOURS_A_CENTRE = 500
 _POLISH_GAIN = 3e-4  # Lloyd stops when a step gains less than this share of the cost
 _STRIP = 1 << 16
 
@@ -52,7 +54,9 @@ def find_palette(colours: np.ndarray, weights: np.ndarray, k: int, seed: int = 0
     """At most k distinct uint8 colours for more than k distinct ones."""
     colours, weights = as_rows(colours), as_weights(weights, len(colours))
     cells, mass = _coarsen(colours, weights, max(_FEWEST_CELLS, _CELLS_A_CENTRE * k))
-    rough = registry.fit("kmeans", cells, k, weights=mass, seed=seed)
+    # For hundreds of colours the search gains about 1%, and would triple a small image's time.
+    search = len(cells) * k <= _SMALL_SEARCH or len(colours) >= _MANY_COLOURS_A_CENTRE * k
+    rough = registry.fit("kmeans", cells, k, weights=mass, seed=seed, split_merge=search)
     state = Lloyd(colours, rough.centres, weights)
     state.run(least_gain=_POLISH_GAIN * state.row_costs().sum())
     return np.unique(state.centres.round().astype(np.uint8), axis=0)

@@ -25,6 +25,7 @@ from kmeanslab.study import choose_k
 DEFAULT_KS = range(2, 11)
 MOST_HINT_CLASSES = 1000  # to take K from; more are likelier ids than segments
 _STABILITY_ROWS = 10_000
+_FREE_WORK = 100_000  # rows × columns × K: a fit this small is restarted, as that takes no time
 _BYTES_A_ROW = 56  # labels, bounds and costs
 
 
@@ -72,7 +73,8 @@ def analyse(rows: np.ndarray, hints: np.ndarray | None, plan: Plan, scratch: Pat
 
     def fit(k: int, subset: slice | np.ndarray = slice(None), seed: int = plan.seed) -> Clustering:
         if codes is None:
-            return registry.fit("kmeans", space[subset], k, seed=seed)
+            starts = min(10, max(1, _FREE_WORK // (space.size * k)))
+            return registry.fit("kmeans", space[subset], k, seed=seed, n_init=starts)
         own = keep_numbers(codes[subset], classes, k)[0]
         return registry.fit(plan.method, space[subset], k, hints=own, seed=seed)
 
