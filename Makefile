@@ -5,14 +5,15 @@ export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 
 INSTALL := $(VENV)/bin/uv pip install --quiet --python $(VENV) --compile-bytecode
 PIN := $(VENV)/bin/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+AS_CONDA := sed 's/^/      - /' | cat envs/conda.in -
 
-.PHONY: demo papers test test-slow test-sample lint format bench pins
+.PHONY: demo papers test test-slow test-sample test-slurm lint format bench pins
 
 demo: $(VENV)/.base
-	snakemake --cores $(CORES)
+	$(VENV)/bin/snakemake --cores $(CORES) $(ARGS)
 
-papers: $(VENV)/.base
-	snakemake --cores $(CORES) papers
+papers: $(VENV)/.resnet
+	$(VENV)/bin/snakemake papers --cores $(CORES) $(ARGS)
 
 test: $(VENV)/.base
 	$(VENV)/bin/pytest -m "not slow and not slurm"
@@ -23,14 +24,20 @@ test-slow: $(VENV)/.base
 test-sample: $(VENV)/.base
 	$(VENV)/bin/pytest -m sample
 
+test-slurm: $(VENV)/.base
+	tests/workflow/with_slurm.sh $(VENV)/bin/pytest -m slurm
+
 lint: $(VENV)/.base
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
+	$(VENV)/bin/snakefmt --check Snakefile workflow
+	$(VENV)/bin/snakemake --lint
 
 format: $(VENV)/.base
 	$(VENV)/bin/ruff check --fix-only --quiet .
 	$(VENV)/bin/ruff format --quiet .
+	$(VENV)/bin/snakefmt Snakefile workflow
 
 bench: $(VENV)/.bench
 	$(VENV)/bin/python -m benchmarks $(ARGS)
@@ -38,6 +45,9 @@ bench: $(VENV)/.bench
 pins: $(VENV)/bin/uv
 	$(PIN) pyproject.toml --extra dev -o envs/requirements.txt
 	$(PIN) pyproject.toml --extra bench -c envs/requirements.txt -o envs/bench.txt
+	$(PIN) pyproject.toml --extra resnet -c envs/requirements.txt -o envs/resnet.txt
+	$(PIN) pyproject.toml -c envs/requirements.txt | $(AS_CONDA) > envs/kmeanslab.yaml
+	< envs/resnet.txt $(AS_CONDA) > envs/resnet.yaml
 
 $(VENV)/bin/uv:
 	$(PYTHON) -m venv $(VENV)
@@ -49,4 +59,9 @@ $(VENV)/.base: envs/requirements.txt pyproject.toml | $(VENV)/bin/uv
 
 $(VENV)/.bench: envs/bench.txt $(VENV)/.base
 	$(INSTALL) -r envs/bench.txt
+	touch $@
+
+# With pip, which unlike uv heeds a site's own settings for where PyTorch comes from.
+$(VENV)/.resnet: envs/resnet.txt $(VENV)/.base
+	$(VENV)/bin/pip install --quiet -r envs/resnet.txt
 	touch $@

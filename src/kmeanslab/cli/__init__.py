@@ -11,6 +11,8 @@ from kmeanslab.errors import InputError
 COMMANDS: dict[str, tuple[str, str]] = {
     "cluster": ("cluster", "Cluster the rows of a table, an array or a graph."),
     "quantize": ("quantize", "Redraw an image in K colours."),
+    "init": ("init", "Write a commented config.yaml to start from."),
+    "run": ("run", "Run the studies of ./config.yaml with Snakemake."),
 }
 
 

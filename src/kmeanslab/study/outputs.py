@@ -87,8 +87,8 @@ class StudyOutputs:
         algorithm = str(row["algorithm"])
         path = self._fits[str(row["dataset"]), algorithm, int(row["k"]), row["reduction"]]
         hinted = self.manifest["algorithms"][algorithm]["hinted"]
-        level = (row["corruption_model"], row["corruption"]) if hinted else ("none", 0)
-        return self._open(path), cell_name(*level, int(row["repeat"]))
+        model, rate = (row["corruption_model"], row["corruption"]) if hinted else ("none", 0)
+        return self._open(path), cell_name(model, rate, int(row["repeat"]))
 
     def _stored(self, what: str, row: Row) -> np.ndarray:
         fit, name = self._cell(row)

@@ -117,7 +117,8 @@ def _datasets(
     entries: dict[str, _Entry],
 ) -> tuple[dict[str, DatasetSettings], dict[str, list[str]]]:
     """The data sets, with each series of graphs as NAME_1, NAME_2...; and each series' members."""
-    datasets, series = {}, {}
+    datasets: dict[str, DatasetSettings] = {}
+    series: dict[str, list[str]] = {}
     for name, entry in entries.items():
         dataset = _check(DatasetSettings, entry, "datasets", name)
         members = {f"{name}_{member.snapshot}": member for member in dataset.snapshots()}

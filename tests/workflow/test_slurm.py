@@ -1,0 +1,39 @@
+"""The demo through a real SLURM. `make test-slurm` starts one."""
+
+import os
+import subprocess
+
+import pytest
+from projects import ROOT, Project, assert_same_results
+
+pytestmark = [
+    pytest.mark.slurm,
+    pytest.mark.skipif("KMEANSLAB_TEST_SLURM" not in os.environ, reason="run `make test-slurm`"),
+]
+# The test's SLURM keeps no accounts, and its jobs are short.
+FOR_THE_TEST = [
+    *("--slurm-status-command", "squeue", "--slurm-no-account"),
+    *("--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"),
+    *("--retries", "0"),
+]
+
+
+def test_the_demo_is_the_same_on_slurm_and_on_one_core(tmp_path):
+    cluster, alone = Project(tmp_path / "cluster"), Project(tmp_path / "alone")
+    # An empty cache, so that jobs which start together compile into it.
+    cluster.environment["NUMBA_CACHE_DIR"] = str(tmp_path / "kernels")
+    cluster.run("--profile", ROOT / "profiles" / "slurm", *FOR_THE_TEST)
+    alone.run("--cores", "1")
+
+    studies = [path.parent.name for path in alone.folder.glob("results/*/runs.csv")]
+    assert studies
+    for study in studies:
+        assert_same_results(cluster.table(study), alone.table(study), rtol=1e-9)
+
+    listing = ["squeue", "--noheader", "--states=all", "--format=%T %k"]
+    jobs = subprocess.run(listing, capture_output=True, text=True, check=True).stdout.splitlines()
+    assert all(job.startswith("COMPLETED") for job in jobs)
+    assert any("prepare" in job for job in jobs)
+    assert not any("stamp" in job for job in jobs)
+    assert 0 < sum("small" in job for job in jobs) < len(cluster.fits()) / 5
+    assert "Nothing to be done" in cluster.run()
