@@ -72,7 +72,7 @@ class Planned:
 PREPARE = Planned(lambda w: plan.prepare(w.dataset))
 REDUCE = Planned(lambda w: plan.reduce(w.dataset, w.reduction))
 VIEW = Planned(lambda w: plan.view(w.dataset))
-YARDSTICKS = Planned(lambda w: plan.yardsticks(w.dataset, int(w.k), int(w.seed)))
+YARDSTICK = Planned(lambda w: plan.yardstick(w.dataset, w.method, int(w.k), int(w.seed)))
 TRAIN = Planned(lambda w: plan.train(w.dataset, int(w.epochs)))
 CLASSIFY = Planned(lambda w: plan.classify(w.study, w.dataset))
 PREDICT = Planned(lambda w: plan.predict(w.study, w.dataset, int(w.k)))

@@ -1,20 +1,20 @@
-rule yardsticks:
-    """20 plain seedings and 10 runs of the default k-means, to measure costs against."""
+rule yardstick:
+    """20 plain seedings, or 10 runs of the default k-means, to measure costs against."""
     input:
-        unpack(YARDSTICKS.inputs),
+        unpack(YARDSTICK.inputs),
     output:
-        "results/_yardsticks/{dataset}/seed{seed}/k{k}.{key}.npz",
+        "results/_yardsticks/{dataset}/{method}/seed{seed}/k{k}.{key}.npz",
     log:
-        "results/logs/yardsticks/{dataset}/seed{seed}/k{k}.{key}.log",
+        "results/logs/yardstick/{dataset}/{method}/seed{seed}/k{k}.{key}.log",
     priority: 1
     conda:
         CONDA
-    threads: YARDSTICKS.threads
+    threads: YARDSTICK.threads
     resources:
-        mem_mb=YARDSTICKS.mem_mb,
-        runtime=YARDSTICKS.runtime,
+        mem_mb=YARDSTICK.mem_mb,
+        runtime=YARDSTICK.runtime,
     params:
-        call=YARDSTICKS.call,
+        call=YARDSTICK.call,
     script:
         "../scripts/task.py"
 

@@ -44,7 +44,7 @@ def execute(call: dict[str, Any]) -> None:
         module, _, function = call["task"].rpartition(".")
         inputs = {name: Path(path) for name, path in call["inputs"].items()}
         getattr(import_module(module), function)(output, **inputs, **call["settings"])
-        _check_unchanged(call["watched"])
+        _check_unchanged(call["watched"], call["library_changed"])
     _remove_other_versions(Path(call["log"]))
 
 
@@ -112,13 +112,14 @@ def _remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def state_of(path: str | Path) -> list[int]:
-    status = Path(path).stat()
-    return [status.st_size, status.st_mtime_ns]
+def last_change(path: str | Path) -> int:
+    return Path(path).stat().st_ctime_ns
 
 
-def _check_unchanged(watched: dict[str, list[int]]) -> None:
+def _check_unchanged(watched: dict[str, int], library_changed: int) -> None:
     """A result must not be filed under the key of a file that has since been edited."""
-    for path, state in watched.items():
-        if state_of(path) != state:
+    ours = [module for name, module in sys.modules.items() if name.startswith("kmeanslab.")]
+    library = {module.__file__: library_changed for module in ours if module.__file__}
+    for path, planned in (library | watched).items():
+        if last_change(path) > planned:
             raise InputError(f"{path} changed while the workflow was running. Run it again.")

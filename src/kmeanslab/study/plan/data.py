@@ -20,6 +20,7 @@ from kmeanslab.study.plan.shapes import shape_of
 
 #: A fit goes over the data about this often for each centre.
 PASSES_PER_CENTRE = 100
+YARDSTICK_RUNS = {"seeding": 20, "kmeans": 10}
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 
@@ -121,17 +122,18 @@ class DataPlan:
         return planned(self.keys, "view.view", path, inputs, {}, self._needs_of_pca(name))
 
     @once
-    def yardsticks(self, name: str, k: int, seed: int) -> Job:
-        methods = ("seeding", "kmeans")
-        params = {method: check_params(method, {}) for method in methods}
+    def yardstick(self, name: str, method: str, k: int, seed: int) -> Job:
+        """Runs of `seeding` or `kmeans` with default settings, apart from any study's cells."""
+        runs = YARDSTICK_RUNS[method]
+        settings = {"method": method, "params": check_params(method, {}), "runs": runs}
         return planned(
             self.keys,
-            "yardsticks.measure",
-            f"results/_yardsticks/{name}/seed{seed}/k{k}.{{key}}.npz",
+            "yardstick.measure",
+            f"results/_yardsticks/{name}/{method}/seed{seed}/k{k}.{{key}}.npz",
             {"data": self.prepare(name)},
-            {"dataset": name, "k": k, "seed": seed, "params": params},
-            needs_for(self.shape(name), 30 * k * PASSES_PER_CENTRE),
-            uses=tuple(ALGORITHMS[method].module for method in methods),
+            settings | {"dataset": name, "k": k, "seed": seed},
+            needs_for(self.shape(name), runs * k * PASSES_PER_CENTRE),
+            uses=(ALGORITHMS[method].module,),
         )
 
     def _needs_of_pca(self, name: str) -> Needs:

@@ -34,11 +34,11 @@ class HintPlan(DataPlan):
             case Noisy():
                 task, inputs["clustered"] = (
                     "predict.noisy",
-                    self.yardsticks(dataset, k, settings.seed),
+                    self.yardstick(dataset, "kmeans", k, settings.seed),
                 )
             case NearestNeighbour(reference=reference):
                 task, inputs["reference"] = "predict.nearest_neighbour", self.prepare(reference)
-                inputs["clustered"] = self.yardsticks(reference, k, settings.seed)
+                inputs["clustered"] = self.yardstick(reference, "kmeans", k, settings.seed)
             case Column(name=column):
                 task, options["name"] = "predict.column", column
             case File(source=str(source)):

@@ -5,14 +5,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from kmeanslab.study.jobs import state_of
-from kmeanslab.study.plan.code import code_of
+from kmeanslab.study.jobs import last_change
+from kmeanslab.study.plan.code import PACKAGE, code_of
 from kmeanslab.study.plan.keys import Keys
 from kmeanslab.study.plan.resources import Needs
 
 #: The tasks that are mostly our kernels, and so gain from `study.server`.
-_SERVED = ("reduce", "view", "yardsticks", "predict", "fit", "fit_soft")
-state_when_planned = cache(state_of)
+_SERVED = ("reduce", "view", "yardstick", "predict", "fit", "fit_soft")
+_change_when_planned = cache(last_change)
+_LIBRARY_CHANGED = max(map(last_change, PACKAGE.rglob("*.py")))
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ class Job:
             "task": self.task,
             "settings": self.settings,
             "served": self.task.split(".")[-2] in _SERVED,
-            "watched": {path: state_when_planned(path) for path in self.users_files},
+            "watched": {path: _change_when_planned(path) for path in self.users_files},
+            "library_changed": _LIBRARY_CHANGED,
         }
 
     @property

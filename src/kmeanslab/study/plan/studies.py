@@ -8,7 +8,7 @@ from kmeanslab.cluster.registry import ALGORITHMS
 from kmeanslab.study.config.algorithms import AlgorithmSettings
 from kmeanslab.study.config.studies import ClusteringStudy, Part
 from kmeanslab.study.plan.code import code_of, estimator_code
-from kmeanslab.study.plan.data import PASSES_PER_CENTRE, once
+from kmeanslab.study.plan.data import PASSES_PER_CENTRE, YARDSTICK_RUNS, once
 from kmeanslab.study.plan.hints import HintPlan
 from kmeanslab.study.plan.job import Job, RawFile, planned
 from kmeanslab.study.plan.keys import KEY_LENGTH, content_hash
@@ -76,7 +76,7 @@ class Plan(HintPlan):
         for dataset in self.manifest(study)["datasets"].values():
             files = dataset["files"]
             paths += [files["data"], files["view"], *files["reduced"].values()]
-            paths += [*files["yardsticks"].values(), *files["hints"].values()]
+            paths += [path for kind in (*YARDSTICK_RUNS, "hints") for path in files[kind].values()]
             paths += [fit["path"] for fit in files["fits"]]
         return paths
 
@@ -113,7 +113,10 @@ class Plan(HintPlan):
                 "data": self.prepare(name).path,
                 "view": self.view(name).path,
                 "reduced": {r: self.reduce(name, r).path for r in part.reduction if r != "none"},
-                "yardsticks": {str(k): self.yardsticks(name, k, seed).path for k in part.k},
+                **{
+                    method: {str(k): self.yardstick(name, method, k, seed).path for k in part.k}
+                    for method in YARDSTICK_RUNS
+                },
                 "hints": {
                     str(k): self.predict(study, name, k).path for k in part.k if part.predictor
                 },

@@ -44,16 +44,17 @@ def _dataset_rows(manifest: dict[str, Any], name: str) -> Iterator[dict[str, Any
     ]
     dataset |= prepared.info | {"by_k": {}}
     hint_errors: dict[str, dict[str, float]] = {}
-    for k, path in files["yardsticks"].items():
+    for k, path in files["kmeans"].items():
         with np.load(path) as measured:
-            costs, best_labels = from_json(measured["costs"]), measured["labels"].astype(np.int32)
+            costs, best_labels = measured["costs"], measured["labels"].astype(np.int32)
+            one_centre = float(measured["one_centre"])
         reached = [c["cost"] for fit in fits if fit["k"] == int(k) for c in fit["cells"].values()]
         truth = prepared.array("truth")
         facts, hint_errors[k] = _judge_hints(files["hints"].get(k), prepared, best_labels, draws)
-        dataset["one_centre_cost"] = costs["one_centre"]
+        dataset["one_centre_cost"] = one_centre
         dataset["by_k"][k] = facts | {
-            "yardstick": costs["yardstick"],
-            "best_known": min(costs["kmeans"], *reached),
+            "yardstick": float(np.load(files["seeding"][k])["costs"].mean()),
+            "best_known": float(min(*costs, *reached)),
             "kmeans_ari": None if truth is None else adjusted_rand(truth, best_labels),
         }
 

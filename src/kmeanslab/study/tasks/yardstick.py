@@ -1,0 +1,35 @@
+"""What costs are measured against. The best k-means labels also start some predictors."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kmeanslab.cluster import registry
+from kmeanslab.cluster.assign import assign, label_means
+from kmeanslab.study.draws import seed_for
+from kmeanslab.study.store import Prepared, compact
+from kmeanslab.study.tasks.limits import check_feasible
+
+
+def measure(
+    output: Path,
+    data: Path,
+    dataset: str,
+    method: str,
+    params: dict[str, Any],
+    runs: int,
+    k: int,
+    seed: int,
+) -> None:
+    X = Prepared(data).rows
+    check_feasible(X, k, dataset)
+    costs: list[float] = []
+    for run in range(runs):
+        own_seed = seed_for(seed, dataset, k, "yardstick", method, run)
+        result = registry.fit(method, X, k, seed=own_seed, **params)
+        if result.cost < min(costs, default=np.inf):
+            labels = compact(result.labels)
+        costs.append(result.cost)
+    mean = label_means(X, np.zeros(len(X), np.int32), 1)[0]
+    np.savez(output, costs=costs, labels=labels, one_centre=assign(X, mean)[1])

@@ -1,0 +1,120 @@
+"""Kills, a full disk, too little memory, and edits or a second run while one is going."""
+
+import os
+import random
+import re
+import signal
+import subprocess
+import time
+
+import numpy as np
+import pytest
+from projects import Project, assert_same_results, overlapping_groups, runs_of
+
+pytestmark = pytest.mark.slow
+
+STUDY = {
+    "dataset": "d",
+    "algorithms": ["kmeans", "label_means", "nguyen"],
+    "k": [2, 3, 4],
+    "reduction": ["none", "pca-2"],
+    "predictor": "noisy",
+    "corruption": [0, 0.5],
+    "repeats": 3,
+}
+WAITING = """
+import pathlib, time
+class Waiting:
+    def __init__(self, n_clusters):
+        pass
+    def fit(self, X):
+        pathlib.Path("started").touch()
+        while not pathlib.Path("go").exists():
+            time.sleep(0.05)
+        self.labels_ = [0] * len(X)
+"""
+
+
+def new_project(folder, **settings):
+    config = {"datasets": {"d": {"path": "d.npy"}}, "studies": {"s": STUDY | settings}}
+    project = Project(folder, config)
+    np.save(folder / "d.npy", overlapping_groups(seed=0)[0])
+    return project
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    project = new_project(tmp_path_factory.mktemp("undisturbed"))
+    project.score()
+    return project
+
+
+def kill_at_random(project, rng, steps):
+    """Kill a run soon after a random line of its output. Give the fits that it called finished."""
+    command = project.command(*runs_of("s"), "--quiet", "host")
+    with subprocess.Popen(**command, start_new_session=True) as run:
+        output = ""
+        for _ in range(rng.randrange(steps)):
+            while (line := run.stdout.readline()) and " steps (" not in line:
+                output += line
+        time.sleep(rng.random() ** 2)
+        os.killpg(run.pid, signal.SIGKILL)
+        output += run.stdout.read()
+    started = dict(re.findall(r"output: (\S+/fits/\S+)\n.*\n +jobid: (\d+)", output))
+    done = set(re.findall(r"Finished jobid: (\d+)", output))
+    paths = [project.folder / path for path, job in started.items() if job in done]
+    return {path: path.stat().st_mtime_ns for path in paths}
+
+
+@pytest.mark.parametrize(
+    ("seed", "kills"), [pytest.param(0, 3, marks=pytest.mark.sample), (1, 5), (2, 6), (3, 6)]
+)
+def test_after_kills_the_same_command_finishes_and_loses_no_job(undisturbed, tmp_path, seed, kills):
+    project, rng = new_project(tmp_path), random.Random(seed)
+    steps = int(re.findall(r"of (\d+) steps", undisturbed.output)[-1])
+    finished = {}
+    for _ in range(kills):
+        finished = kill_at_random(project, rng, 2 * steps // kills) | finished
+    project.score()
+    assert_same_results(project.table("s"), undisturbed.table("s"))
+    assert finished
+    assert finished == {path: path.stat().st_mtime_ns for path in finished}
+    assert not list(tmp_path.rglob("*.partial*"))
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    def mount(options):
+        return subprocess.run(["mount", "-t", "tmpfs", "-o", options, "tmpfs", tmp_path])
+
+    if mount("size=300k").returncode:
+        pytest.skip("needs the right to mount a file system")
+    yield lambda: mount("remount,size=100m").check_returncode()
+    subprocess.run(["umount", "--lazy", tmp_path], check=True)
+
+
+def test_after_a_full_disk_the_same_command_finishes(undisturbed, small_disk, tmp_path):
+    project = new_project(tmp_path)
+    assert "No space left on device" in project.fail(*runs_of("s"))
+    before = project.fits()
+    small_disk()
+    refitted = project.score()
+    assert_same_results(project.table("s"), undisturbed.table("s"))
+    assert before
+    assert len(refitted & before.keys()) <= os.cpu_count()  # those that were running
+
+
+def test_a_second_run_is_refused_and_an_edit_in_mid_run_is_not_filed(tmp_path):
+    waiting = {"name": "waiting", "estimator": "waiting.py:Waiting"}
+    project = new_project(tmp_path, algorithms=waiting, k=2, reduction="none")
+    (tmp_path / "waiting.py").write_text(WAITING)
+    with subprocess.Popen(**project.command(*runs_of("s"))) as first:
+        try:
+            while first.poll() is None and not (tmp_path / "started").exists():
+                time.sleep(0.05)
+            assert "already running" in project.fail(*runs_of("s"))
+            (tmp_path / "waiting.py").write_text(WAITING.replace("[0]", "[1]"))
+        finally:
+            (tmp_path / "go").touch()
+        assert "waiting.py changed while the workflow was running" in first.stdout.read()
+    assert not project.fits()
