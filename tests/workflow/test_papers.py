@@ -48,7 +48,9 @@ def test_oregons_eigenvalues_and_its_predictor(mirror, tmp_path):
 
 def test_cifar10s_check_values(mirror, tmp_path):
     cut_down = {"algorithms": ["label_means", "lloyd", "ergun"], "k": 10, "reduction": "none"}
-    project = Project(tmp_path, {"studies": {"cifar10": cut_down | {"corruption": 0, "repeats": 1}}})
+    project = Project(
+        tmp_path, {"studies": {"cifar10": cut_down | {"corruption": 0, "repeats": 1}}}
+    )
     project.score()
     runs, images = project.table("cifar10").set_index("algorithm"), facts(project, *["cifar10"] * 2)
     assert images["one_centre_cost"] == pytest.approx(1.233866e11, rel=1e-6)
