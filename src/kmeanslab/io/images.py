@@ -89,14 +89,19 @@ def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     if profile:
         try:
             source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-            # The profiles called sRGB differ by rounding, which must not shift exact colours.
-            if not ImageCms.getProfileDescription(source).startswith("sRGB"):
-                mode = {"GRAY": "L", "CMYK": "CMYK"}.get(source.profile.xcolor_space.strip(), "RGB")
-                transform = ImageCms.buildTransform(source, srgb, mode, "RGB")
+            mode = {"GRAY": "L", "CMYK": "CMYK"}.get(source.profile.xcolor_space.strip(), "RGB")
+            transform = ImageCms.buildTransform(source, srgb, mode, "RGB")
+            if mode != "RGB" or _changes_colours(transform):
                 return transform.apply(image if image.mode == mode else image.convert(mode))
         except (OSError, ImageCms.PyCMSError):
             pass  # a viewer ignores a broken profile too
     return image
+
+
+def _changes_colours(transform: ImageCms.ImageCmsTransform) -> bool:
+    """The many sRGB profiles differ by rounding alone, which must not shift exact colours."""
+    probe = np.moveaxis(np.mgrid[0:256:17, 0:256:17, 0:256:17], 0, -1).reshape(64, 64, 3)
+    return bool(np.abs(transform.apply(Image.fromarray(probe.astype(np.uint8))) - probe).max() > 2)
 
 
 def _to_array(image: Image.Image) -> np.ndarray:

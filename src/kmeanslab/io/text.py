@@ -40,7 +40,7 @@ def read_text(path: Path, encoding: str | None, notes: list[str]) -> bytes:
         )
     if match.encoding == "cp1252" and not encoding:
         notes.append("Read as Windows-1252. If letters look wrong, set `encoding`.")
-    text = str(match).encode()
+    text = bytes(match.raw) if match.encoding == "utf_8" and not match.bom else str(match).encode()
     return text if b"\n" in text[:1_000_000] else text.replace(b"\r", b"\n")
 
 

@@ -1,0 +1,89 @@
+import csv
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kmeanslab.errors import InputError
+from kmeanslab.io.atomic import writing
+from kmeanslab.io.read import read_dataset, read_labels
+from kmeanslab.io.settings import ReadSettings
+from kmeanslab.io.write import write_csv
+
+X = np.arange(12, dtype=np.float32).reshape(4, 3)
+
+
+def test_a_npy_file_stays_on_disk(tmp_path):
+    np.save(tmp_path / "x.npy", X.reshape(2, 2, 3))
+    data = read_dataset(tmp_path / "x.npy")
+    assert isinstance(data.X, np.memmap) and data.X.tolist() == X.reshape(2, 6).tolist()
+
+
+def test_columns_of_arrays_take_roles(tmp_path):
+    np.save(tmp_path / "x.npy", X)
+    data = read_dataset(tmp_path / "x.npy", ReadSettings(truth="3"))
+    assert data.X.tolist() == X[:, :2].tolist() and data.truth.tolist() == [2, 5, 8, 11]
+    np.save(tmp_path / "r.npy", np.rec.fromarrays([list("abcd"), X[:, 1]], names="name,v"))
+    assert read_dataset(tmp_path / "r.npy").X.tolist() == X[:, 1:2].tolist()
+
+
+class Trap:
+    def __reduce__(self):
+        return pytest.fail, ("a data file was unpickled",)
+
+
+@pytest.mark.parametrize(
+    ("name", "save", "message"),
+    [
+        ("x.npy", lambda path: np.save(path, np.array([Trap()])), "never unpickled"),
+        ("x.npz", lambda path: np.savez(path, X=np.array([Trap()])), "never unpickled"),
+        ("x.pkl", lambda path: pd.to_pickle(Trap(), path), "not a table"),
+        ("x.npy", lambda path: pd.to_pickle(Trap(), path), "not a NumPy file"),
+        ("x.npz", lambda path: pd.to_pickle(Trap(), path), "not a NumPy file"),
+        ("x.npy", lambda path: np.save(path, X * 1j), "not real numbers"),
+        ("x.npy", lambda path: np.save(path, X[:0]), "no rows"),
+        ("x.npz", lambda path: np.savez(path, a=X, b=X), "`array` to one of 'a', 'b'"),
+    ],
+)
+def test_bad_arrays(tmp_path, name, save, message):
+    save(tmp_path / name)
+    with pytest.raises(InputError, match=message):
+        read_dataset(tmp_path / name)
+
+
+@pytest.mark.parametrize("text", ["a\n\nb\na\n", "tier\na\n\nb\na\n", 'tier\r\na\r\n""\r\nb\r\na'])
+def test_a_file_of_labels_keeps_its_gaps(tmp_path, text):
+    (tmp_path / "y.csv").write_text(text)
+    assert read_labels(tmp_path / "y.csv", 4, []).tolist() == ["a", None, "b", "a"]
+    with pytest.raises(InputError, match="labels"):
+        read_labels(tmp_path / "y.csv", 5, [])
+
+
+def test_probabilities_become_labels(tmp_path):
+    np.save(tmp_path / "p.npy", [[0.1, 0.9], [0.8, 0.2], [np.nan, np.nan]])
+    assert read_labels(tmp_path / "p.npy", 3, []).tolist() == [1, 0, None]
+
+
+def test_written_text_comes_back_but_for_formulas(tmp_path):
+    rng = np.random.default_rng(0)
+    safe = ["007", "-3", "+4.5e-3", "-1.234,5 €", "-", 'a"b', "a,b", "a\nb", "é", "", " x "]
+    safe += ["x" + "".join(rng.choice(list('a,;"\n\r\t= é'), 6)) for _ in range(200)]
+    formulas = ["=1+1", "+A1", "-1+1", "@SUM(A1)", " =1", "\t1", "-2+3+cmd|' /C x'!A0"]
+    write_csv(tmp_path / "t.csv", {"=h": safe + formulas})
+    with (tmp_path / "t.csv").open(newline="", encoding="utf-8") as file:
+        cells = [cell for (cell,) in csv.reader(file)]
+    assert cells == ["'=h", *safe, *("'" + formula for formula in formulas)]
+
+
+def test_written_numbers_come_back_exactly(tmp_path):
+    values = np.r_[np.random.default_rng(0).standard_normal(70_000) * 1e-5, np.nan]
+    write_csv(tmp_path / "t.csv", pd.DataFrame({"i": range(len(values)), "v": values}))
+    np.testing.assert_array_equal(np.genfromtxt(tmp_path / "t.csv", delimiter=",")[1:, 1], values)
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    (tmp_path / "f.txt").write_text("old")
+    with pytest.raises(KeyboardInterrupt), writing(tmp_path / "f.txt") as partial:
+        partial.write_text("ne")
+        raise KeyboardInterrupt
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
