@@ -10,10 +10,10 @@ AS_CONDA := sed 's/^/      - /' | cat envs/conda.in -
 .PHONY: demo papers test test-slow test-sample test-slurm lint format bench pins
 
 demo: $(VENV)/.base
-	$(VENV)/bin/snakemake --cores $(CORES) $(ARGS)
+	$(VENV)/bin/snakemake --quiet rules host --cores $(CORES) $(ARGS)
 
 papers: $(VENV)/.resnet
-	$(VENV)/bin/snakemake papers --cores $(CORES) $(ARGS)
+	$(VENV)/bin/snakemake papers --quiet rules host --cores $(CORES) $(ARGS)
 
 test: $(VENV)/.base
 	$(VENV)/bin/pytest -m "not slow and not slurm"

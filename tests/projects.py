@@ -58,7 +58,7 @@ class Project:
         return found
 
     def table(self, study, name="runs.csv"):
-        return pd.read_csv(self.folder / "results" / study / name, float_precision="round_trip")
+        return pd.read_csv(self.folder / "results" / study / name)
 
 
 def runs_of(*studies):

@@ -9,19 +9,19 @@ import pytest
 import kmeanslab
 
 PACKAGE = Path(kmeanslab.__file__).parent
-BASE = {"errors", "progress", "arrays"}
-CORE = BASE | {"kernels", "cluster", "reduce", "hints"}
+BASE = {"errors", "progress"}
+CORE = BASE | {"kernels", "arrays", "cluster", "reduce", "hints"}
 #: What each part may import, besides itself.
 BELOW = {
     **dict.fromkeys(BASE, BASE),
     "io": BASE,
     "kernels": BASE,
+    "arrays": BASE | {"kernels"},
     **dict.fromkeys(("cluster", "reduce", "hints"), CORE),
-    "estimators": CORE,
-    "quantize": CORE | {"io"},
-    "study": CORE | {"io", "estimators", "quantize"},
-    "report": CORE | {"io", "estimators", "quantize", "study"},
-    "cli": CORE | {"io", "estimators", "quantize", "study", "report"},
+    "estimators": CORE | {"io"},
+    "study": CORE | {"io", "estimators"},
+    "report": CORE | {"io", "estimators", "study"},
+    "cli": CORE | {"io", "estimators", "study", "report"},
 }
 FOREIGN_TO_ALGORITHMS = {"sklearn", "snakemake", "pandas", "matplotlib"}
 

@@ -6,4 +6,3 @@ rerun-triggers: mtime
 # After a kill, the same command carries on. The workflow takes a lock that can't outlive it.
 rerun-incomplete: true
 nolock: true
-quiet: [rules, host]

@@ -51,7 +51,7 @@ def undisturbed(tmp_path_factory):
 
 def kill_at_random(project, rng, steps):
     """Kill a run soon after a random line of its output. Give the fits that it called finished."""
-    command = project.command(*runs_of("s"), "--quiet", "host")
+    command = project.command(*runs_of("s"))
     with subprocess.Popen(**command, start_new_session=True) as run:
         output = ""
         for _ in range(rng.randrange(steps)):

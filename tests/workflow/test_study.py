@@ -107,7 +107,8 @@ def test_a_failing_job_says_why_and_logs_its_traceback(tmp_path):
     project = Project(tmp_path, {"datasets": {"d": {"path": "d.npy"}}, "studies": {"s": study}})
     np.save(tmp_path / "d.npy", [[0, 1], [2, np.inf], [4, 5]])
     console = project.fail("s")
-    assert "Error: d.npy" in console
+    assert "infinity in row 1, column 1" in console
+    assert "(log: results/logs/prepare/d." in console
     assert "Traceback" not in console
     assert "Traceback" in next(tmp_path.glob("results/logs/prepare/*")).read_text()
     assert not list(tmp_path.glob("data/prepared/d/*"))

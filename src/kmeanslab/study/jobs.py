@@ -68,7 +68,7 @@ def logged(log: str | Path, threads: int = 1) -> Iterator[None]:
         with suppress(OSError):
             traceback.print_exc()
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-        sys.exit(f"Error: {kind}{error}")
+        sys.exit(f"Error: {kind}{error}\n  (log: {log})")
     finally:
         _redirect(console)
 
