@@ -9,6 +9,7 @@ import os
 import shutil
 import socket
 import sys
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -57,13 +58,14 @@ def limit_threads(count: int) -> None:
 def logged(log: str | Path, threads: int = 1) -> Iterator[None]:
     """Send all output and any traceback to `log`. A failure exits with a line for the console."""
     limit_threads(threads)
-    console = [os.dup(1), os.dup(2)]
+    console, start = [os.dup(1), os.dup(2)], time.perf_counter()
     try:
         with Path(log).open("w") as file:
             _redirect([file.fileno()] * 2)
         logging.basicConfig(format="%(asctime)s %(message)s", level=logging.WARNING)
         logging.getLogger("kmeanslab").setLevel(logging.INFO)
         yield
+        print(f"Took {time.perf_counter() - start:.3f} s on {threads} thread(s).", flush=True)
     except Exception as error:
         with suppress(OSError):
             traceback.print_exc()

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -16,6 +17,7 @@ from kmeanslab.study.config.load import load_config
 from kmeanslab.study.plan import Plan
 from kmeanslab.study.plan.checks import check_estimators, check_study
 from kmeanslab.study.plan.code import PACKAGE
+from kmeanslab.study.plan.data import once
 from kmeanslab.study.plan.keys import Keys
 
 
@@ -71,6 +73,13 @@ class Session:
         with stopping_on_bad_input():
             check_study(self.plan, study, self.uses_conda)
             return self.plan.study_files(study)
+
+    @once
+    def new_file(self) -> str:
+        """A file that is newer than any result, and unlike any that Snakemake has seen."""
+        path = Path(".snakemake", "kmeanslab.now")
+        path.write_text(str(time.time_ns()))
+        return str(path)
 
     def begin(self) -> None:
         with stopping_on_bad_input():

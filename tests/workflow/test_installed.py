@@ -1,0 +1,129 @@
+"""The installed package, used outside the checkout as the docs say."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from projects import ROOT, Project, overlapping_groups
+
+from kmeanslab.cli import main
+from kmeanslab.study.config.load import load_config
+
+EXAMPLE = ROOT / "examples" / "own_algorithm"
+UV = Path(sys.executable).with_name("uv")
+
+
+def blocks_of(page, language):
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+
+def call(*command, **options):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, **options)
+    assert done.returncode == 0, done.stderr[-3000:]
+    return done.stdout + done.stderr
+
+
+def test_init_writes_a_config_that_works_as_it_is_and_uncommented(tmp_path):
+    path = tmp_path / "new" / "config.yaml"
+    assert CliRunner().invoke(main, ["init", str(path.parent)]).exit_code == 0
+    config = load_config(ROOT / "config.yaml", [path])
+    assert config.default == config.groups["demo"]
+
+    edited = re.sub("^#  ", "  ", path.read_text(), flags=re.MULTILINE)
+    path.write_text(edited)
+    path.with_name("customers.csv").touch()
+    assert load_config(ROOT / "config.yaml", [path]).default == ["segments"]
+
+    assert "exists already" in CliRunner().invoke(main, ["init", str(path.parent)]).output
+    assert path.read_text() == edited
+
+
+def test_the_tutorial_shows_the_examples_config():
+    assert blocks_of("researcher.md", "yaml") == [(EXAMPLE / "config.yaml").read_text()]
+
+
+def test_the_conda_environments_have_the_pins_for_pip():
+    def pins(name):
+        return {
+            line.strip(" -")
+            for line in (ROOT / "envs" / name).read_text().splitlines()
+            if "==" in line
+        }
+
+    assert any(pin.startswith("numba==") for pin in pins("kmeanslab.yaml"))
+    versions = {pin.partition(" ;")[0] for pin in pins("requirements.txt")}
+    assert {pin.partition(" ;")[0] for pin in pins("kmeanslab.yaml")} <= versions
+    assert pins("resnet.yaml") == pins("resnet.txt")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("origin", [pytest.param("wheel", marks=pytest.mark.sample), "git"])
+def test_a_new_environment_runs_the_demo(origin, tmp_path):
+    if origin == "wheel":
+        call(UV, "build", "--out-dir", tmp_path, ROOT)  # by way of the source archive
+        package = next(tmp_path.glob("*.whl"))
+    elif (ROOT / ".git").exists():
+        package = f"git+{ROOT.as_uri()}"
+    else:
+        pytest.skip("needs a git checkout")
+    home = tmp_path / "environment"
+    venv.create(home)
+    pins = ROOT / "envs" / "requirements.txt"
+    call(UV, "pip", "install", "--python", home, "--constraints", pins, package)
+
+    call(home / "bin" / "kmeanslab", "init", "work", cwd=tmp_path)
+    call(home / "bin" / "kmeanslab", "run", cwd=tmp_path / "work")
+    assert "demo_wine/report.html" in (tmp_path / "work/results/report.html").read_text()
+
+
+@pytest.mark.slow
+def test_the_tutorial_and_an_edit_to_its_algorithm(tmp_path):
+    shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
+    project = Project(tmp_path)
+    project.run()
+    assert "trimmed" in (tmp_path / "results/trimming/report.html").read_text()
+    before = project.table("trimming").groupby(["algorithm", "corruption"])["cost"].mean()
+    assert before["trimmed", 0.5] < before["label_means", 0.5]
+
+    source = tmp_path / "trimmed_means.py"
+    (tmp_path / "shares.py").write_text("KEPT = 1.0\n")
+    source.write_text(
+        "import shares\n" + source.read_text().replace("1 - self.trim", "shares.KEPT")
+    )
+    mine = {("trimming", "digits", "none", "trimmed", 10)}
+    assert project.score("trimming") == mine
+    after = project.table("trimming").groupby(["algorithm", "corruption"])["cost"].mean()
+    assert after["trimmed"].tolist() == pytest.approx(after["label_means"].tolist())
+
+    (tmp_path / "shares.py").write_text("KEPT = 0.7\n")
+    assert project.score("trimming") == mine
+
+
+@pytest.mark.slow
+def test_the_config_pages_example(tmp_path):
+    X, groups = overlapping_groups(seed=0)
+    customers = pd.DataFrame(X, columns=list("wxyz")).assign(segment=groups, last_year=groups)
+    customers.to_csv(tmp_path / "customers.csv", index_label="customer_id")
+    (tmp_path / "config.yaml").write_text(blocks_of("config.md", "yaml")[0])
+    project = Project(tmp_path)
+    project.run()
+    assert len(project.table("segments")) == 4 * 3 * 2 * 2 * 10
+    assert (tmp_path / "results/segments/report.html").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.sample
+def test_the_outputs_pages_example(demo_results, monkeypatch):
+    monkeypatch.chdir(demo_results.parent)
+    names = {}
+    exec(blocks_of("outputs.md", "python")[0], names)
+    residuals = names["study"].rows("wine") - names["centres"][names["labels"]]
+    assert (residuals**2).sum() == pytest.approx(names["best"]["cost"])
