@@ -16,6 +16,9 @@ include: "workflow/rules/fetch.smk"
 include: "workflow/rules/prepare.smk"
 include: "workflow/rules/predict.smk"
 include: "workflow/rules/fit.smk"
+include: "workflow/rules/report.smk"
+include: "workflow/rules/blobs.smk"
+include: "workflow/rules/images.smk"
 include: "workflow/rules/stamp.smk"
 
 

@@ -1,8 +1,8 @@
 # Data sets, the studies that run on them, and groups of studies. docs/config.md lists every key.
 
 groups:
-  demo: [demo_wine, demo_digits, demo_graph]
-  papers: [seeds, oregon, phy, cifar10, cifar10_resnet18, robustness]
+  demo: [demo_wine, demo_digits, demo_graph, demo_blobs, demo_images]
+  papers: [seeds, blobs, images, oregon, phy, cifar10, cifar10_resnet18, robustness]
 
 # Whether a cluster has a GPU to ask for when the network is trained.
 gpu: false
@@ -67,6 +67,16 @@ studies:
     predictor: {kind: nearest_neighbour, reference: growing_graph_1}
     repeats: 10
 
+  demo_blobs: {kind: blobs, title: Local minima among four blobs, blobs: 4, points: 60, repeats: 20}
+
+  demo_images:
+    kind: images
+    title: A photograph in fewer components and colours
+    images: [china]
+    k: [2, 4, 8, 16]
+    max_side: 320
+    repeats: 3
+
   seeds:
     title: Hard and soft k-means on wheat seeds
     description: Paper A, Tables I to IV. The paper gives no β; 0.5 reproduces its numbers.
@@ -92,6 +102,19 @@ studies:
       - kmeans
     k: [3, 10]
     repeats: 200
+
+  blobs:
+    kind: blobs
+    description: Paper A, Figures 1 to 5.
+
+  images:
+    kind: images
+    title: A painting and a photograph in fewer components and colours
+    description: Paper A, Figures 6 to 11. It does not name its two images, so these stand in.
+    paper: true
+    images:  # add a line with the path of your own
+      - starry_night
+      - coffee
 
   oregon:
     title: Hints from the first of nine Oregon router graphs

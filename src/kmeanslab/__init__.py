@@ -9,6 +9,7 @@ _HOMES = {
     "SoftKMeans": "estimators.soft",
     "LearningAugmentedKMeans": "estimators.augmented",
     "PCA": "estimators.pca",
+    "LinearAutoencoder": "estimators.autoencoder",
     "quantize": "estimators.quantize",
 }
 __all__ = list(_HOMES)

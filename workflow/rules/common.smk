@@ -31,7 +31,7 @@ def studies_of(kind):
 
 
 def pages(studies):
-    return [f"results/{study}/runs.csv" for study in studies]
+    return [*(f"results/{study}/report.html" for study in studies), "results/report.html"]
 
 
 class Planned:

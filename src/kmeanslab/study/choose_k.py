@@ -96,7 +96,7 @@ def recommend(candidates: Iterable[Candidate]) -> Recommendation:
     best = max(stable, key=lambda candidate: candidate.silhouette)
     bend = elbow(ordered)
     near = {c.k: c for c in stable if c.silhouette >= best.silhouette - NEAR_TIE}
-    chosen = near[bend] if bend in near else best
+    chosen = best if bend is None else near.get(bend, best)
 
     if chosen is not best:
         reason = (

@@ -83,9 +83,19 @@ def difference(pairs: pd.DataFrame) -> Interval:
 
 def ratio(pairs: pd.DataFrame) -> Interval:
     """The geometric mean of first / second, so that halving and doubling cancel."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        logs = np.log(pairs["first"] / pairs["second"])
-    return mean_of(pairs.assign(log=logs.where(pairs["first"] != pairs["second"], 0)), "log").exp()
+    return mean_of(_with_logs(pairs), "log").exp()
+
+
+def ratios_by(pairs: pd.DataFrame, by: Sequence[str]) -> pd.Series:
+    """`ratio` for each group, indexed by the keys."""
+    table = summarise(_with_logs(pairs), by, "log").set_index(list(by))
+    return intervals(table).map(Interval.exp)
+
+
+def intervals(summary: pd.DataFrame) -> pd.Series:
+    """The rows of a `summarise` table as `Interval`s."""
+    fields = summary[list(Interval._fields)].itertuples(index=False)
+    return pd.Series([Interval(*row) for row in fields], index=summary.index, dtype=object)
 
 
 def ranks(rows: pd.DataFrame, value: str = "cost") -> pd.Series:
@@ -94,6 +104,15 @@ def ranks(rows: pd.DataFrame, value: str = "cost") -> pd.Series:
     cell = rows.groupby(shared, sort=False, dropna=False).ngroup()
     scale = rows[value].abs().groupby(cell).transform("min").where(lambda least: least > 0, 1)
     return (rows[value] / scale / TIE).round().groupby(cell).rank()
+
+
+def _with_logs(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Adds the log of each ratio: 0 for equal values, and missing where only one of them is 0."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs = np.log(pairs["first"] / pairs["second"])
+    return pairs.assign(
+        log=logs.where(np.isfinite(logs)).where(pairs["first"] != pairs["second"], 0)
+    )
 
 
 def _half_width(deviation: ArrayLike, n: ArrayLike) -> np.ndarray:

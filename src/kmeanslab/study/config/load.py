@@ -12,10 +12,15 @@ from kmeanslab.errors import InputError
 from kmeanslab.study.config.base import Name, Settings, Several, not_among
 from kmeanslab.study.config.datasets import ORIGINS, DatasetSettings
 from kmeanslab.study.config.document import read_document, with_types
+from kmeanslab.study.config.pictures import BlobsStudy, ImagesStudy
 from kmeanslab.study.config.predictors import KINDS, Column, NearestNeighbour, ResNet18
 from kmeanslab.study.config.studies import ClusteringStudy, Part
 
-STUDY_KINDS: dict[str, type[BaseModel]] = {"clustering": ClusteringStudy}
+STUDY_KINDS: dict[str, type[BaseModel]] = {
+    "clustering": ClusteringStudy,
+    "blobs": BlobsStudy,
+    "images": ImagesStudy,
+}
 # An entry with one of these keys stands alone. Any other amends the earlier one of its name.
 _DEFINING_KEYS = {"datasets": ORIGINS, "studies": ("dataset", "kind")}
 Model = TypeVar("Model", bound=BaseModel)

@@ -1,0 +1,68 @@
+"""The report of a clustering study: a paper's own parts, if it has any, and then the general ones."""
+
+from pathlib import Path
+
+from kmeanslab.report.columns import counted
+from kmeanslab.report.document import Provenance, Report
+from kmeanslab.report.papers.paper_b import paper_b
+from kmeanslab.report.papers.robustness import robustness
+from kmeanslab.report.papers.seeds import seeds
+from kmeanslab.report.sections.choosing import choosing
+from kmeanslab.report.sections.comparison import comparison
+from kmeanslab.report.sections.corruption import corruption
+from kmeanslab.report.sections.data import data
+from kmeanslab.report.sections.reduction import reduction
+from kmeanslab.report.sections.truth import truth
+from kmeanslab.report.study import Study
+
+GENERAL = (comparison, corruption, reduction, truth, choosing, data)
+PAPERS = {
+    "seeds": seeds,
+    "oregon": paper_b,
+    "phy": paper_b,
+    "cifar10": paper_b,
+    "robustness": robustness,
+}
+
+
+def clustering_report(folder: Path) -> Report:
+    study = Study(folder)
+    manifest = study.manifest
+    parts = (PAPERS[manifest["paper"]], *GENERAL) if manifest["paper"] else GENERAL
+    return Report(
+        title=manifest["title"] or manifest["name"],
+        description=manifest["description"] or "",
+        facts=_facts(study),
+        sections=[section for part in parts for section in part(study)],
+        provenance=_provenance(study),
+    )
+
+
+def _facts(study: Study) -> dict[str, str]:
+    ks, (name, first) = sorted(study.runs.k.unique()), next(iter(study.datasets.items()))
+    size = f"{name}, {first['n_rows']:,} × {first['n_columns']:,}"
+    return {
+        "Data": size if len(study.datasets) == 1 else counted(len(study.datasets), "set"),
+        "Algorithms": str(len(study.looks)),
+        "K": ", ".join(map(str, ks)) if len(ks) <= 5 else f"{ks[0]} to {ks[-1]}",
+        "Repeats": f"{study.repeats:,}",
+        "Runs": f"{len(study.runs):,}",
+    }
+
+
+def _provenance(study: Study) -> Provenance:
+    manifest = study.manifest
+    sources = {
+        source["name"]: source for facts in study.datasets.values() for source in facts["sources"]
+    }
+    datasets = {name: facts["settings"] for name, facts in study.datasets.items()}
+    return Provenance(
+        settings={"study": manifest["settings"], "datasets": datasets},
+        seeds=(
+            f"The study's seed is {manifest['seed']}. Each run's own seed, in the column “seed”, "
+            "follows from it and from the data set, K and repeat, and is the same for every algorithm."
+        ),
+        sources=list(sources.values()),
+        versions=manifest["versions"],
+        code=manifest["code"],
+    )

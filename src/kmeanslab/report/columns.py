@@ -1,0 +1,106 @@
+"""How each column of a table is headed, and how its numbers are written."""
+
+from math import isnan
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kmeanslab.study.statistics import Interval
+
+
+class Column(NamedTuple):
+    heading: str
+    format: str = ",.5g"
+
+
+COLUMNS = {
+    "dataset": Column("Data set"),
+    "k": Column("K"),
+    "corruption": Column("Corruption", ".0%"),
+    "corruption_model": Column("Model"),
+    "cost": Column("Cost", ",.7g"),
+    "one_centre_cost": Column("Cost of one centre", ",.7g"),
+    "best_known": Column("Best known cost", ",.7g"),
+    "yardstick": Column("Cost of a seeding"),
+    "cost_over_best": Column("Cost / best known", ".4f"),
+    "cost_over_yardstick": Column("Cost / seeding's", ".3f"),
+    "cost_ratio": Column("Cost ratio", ".4f"),
+    "original_ratio": Column("Cost ratio, original space", ".4f"),
+    "reduced_ratio": Column("Cost ratio, reduced space", ".4f"),
+    "time_ratio": Column("Time ratio", ".3g"),
+    "seconds": Column("Seconds", ".3g"),
+    "rank": Column("Mean rank", ".2f"),
+    "cheaper": Column("Cheaper in", ".0%"),
+    "tied": Column("Tied in", ".0%"),
+    "ari": Column("Adjusted Rand index", ".4f"),
+    "nmi": Column("Normalised mutual information", ".4f"),
+    "silhouette": Column("Silhouette", ".3f"),
+    "stability": Column("Stability", ".3f"),
+    "predictor_accuracy": Column("Predictor's accuracy", ".2%"),
+    "hint_error": Column("Error rate α", ".3f"),
+    "share": Column("Share of variance", ".2%"),
+    "cumulative": Column("Cumulative", ".2%"),
+    "standardised_share": Column("Share, standardised", ".2%"),
+    "standardised_cumulative": Column("Cumulative, standardised", ".2%"),
+    "split_merge": Column("Split-and-merge"),
+    "paper_ari": Column("Paper's Rand index", ".4f"),
+    "paper_momentum": Column("Paper's momentum", ".4f"),
+    "nearest_ari": Column("Nearest run's Rand index", ".4f"),
+    "nearest_momentum": Column("Nearest run's momentum", ".4f"),
+    "momentum_sum": Column("Momentum", ".4f"),
+    "matching": Column("Runs that match", ".1%"),
+    "distinct_centres": Column("Distinct centres", ".2f"),
+    "stuck": Column("Runs in a local minimum", ".0%"),
+    "beta": Column("β", ".3g"),
+    "pca_error": Column("PCA's error"),
+    "autoencoder_error": Column("Autoencoder's error"),
+    "error_over_pca": Column("Error / PCA's", ".6f"),
+    "pca_psnr": Column("PCA's PSNR (dB)", ".2f"),
+    "autoencoder_psnr": Column("Autoencoder's PSNR (dB)", ".2f"),
+    "hard_psnr": Column("Hard PSNR (dB)", ".2f"),
+    "soft_psnr": Column("Soft PSNR (dB)", ".2f"),
+    "worst_over_best": Column("Worst cost / best known", ".4f"),
+    "worst_over_rivals": Column("Worst cost / best rival's", ".4f"),
+    "least_restored": Column("Least share restored", ".1%"),
+}
+MISSING = "–"
+
+
+class Cell(NamedTuple):
+    text: str
+    bounds: str = ""
+
+
+def column(name: str) -> Column:
+    return COLUMNS.get(name) or Column(name.replace("_", " ").capitalize())
+
+
+def cell(value: Any, spec: str = ",.5g") -> Cell:
+    if isinstance(value, Interval):
+        mean, low, high = (cell(float(number), spec).text for number in value[:3])
+        return Cell(mean, f"[{low}, {high}]" if value.bounded and low != high else "")
+    if isinstance(value, bool | np.bool_):
+        return Cell("yes" if value else "no")
+    if isinstance(value, Integral) and "%" not in spec:
+        return Cell(f"{int(value):,}".replace("-", "−"))
+    if value is None or (isinstance(value, Real) and isnan(value)):
+        return Cell(MISSING)
+    if isinstance(value, Real):
+        text = format(float(value), "z" + spec).replace("inf", "∞").replace("e+", "e")
+        return Cell(text.replace("-", "−"))
+    return Cell(str(value))
+
+
+def in_words(value: Interval, spec: str = ".4g") -> str:
+    """A mean for a sentence, with its interval where it has one that shows."""
+    mean, bounds = cell(value, spec)
+    return f"{mean} (95% interval {bounds[1:-1].replace(', ', ' to ')})" if bounds else mean
+
+
+def listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""The counterparts of the papers' own tables and figures."""

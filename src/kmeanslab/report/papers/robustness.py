@@ -1,0 +1,140 @@
+"""Our method, `auto`, against the published ones on hard data and bad hints."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+from matplotlib.figure import Figure as Drawing
+
+from kmeanslab.report import plots, style
+from kmeanslab.report.columns import in_words
+from kmeanslab.report.document import Figure, Section, Table
+from kmeanslab.report.palette import MUTED
+from kmeanslab.report.sections.corruption import sweep
+from kmeanslab.report.study import MOST_DATASETS_DRAWN, Study, some
+from kmeanslab.study.claims import auto
+from kmeanslab.study.statistics import ratio, ratios_by
+
+CASE = ["dataset", "k"]
+Cases = list[tuple[str, pd.DataFrame]]
+
+
+def robustness(study: Study) -> Iterator[Section]:
+    runs = study.runs[study.runs.reduction == "none"]
+    if not (runs.algorithm == "auto").any():
+        return
+    uniform = runs[runs.corruption_model == "uniform"]
+    cases = [(f"{name}, K = {k}", rows) for (name, k), rows in uniform.groupby(CASE, sort=False)]
+    cases = [cases[index] for index in some(range(len(cases)), MOST_DATASETS_DRAWN)]
+    blocks: list[Figure | Table | str] = [
+        "These claims are ours, not a paper's. The hints are each data set's best known clusters, "
+        "corrupted. Every method gets the same hints; kmeans, the default search, sees none.",
+        auto_table(study),
+    ]
+    if cases:
+        blocks += _figures(study, cases)
+    claims = auto.cost_claims(runs) + auto.hint_claims(runs)
+    yield Section("Our method", blocks, _findings(runs), claims)
+
+
+def auto_table(study: Study) -> Table:
+    """The worst case of `auto` on each data set, by each measure that is claimed for it."""
+    runs = study.runs
+    frame = pd.DataFrame(
+        {
+            "worst_over_best": auto.over_best(runs).groupby(CASE, sort=False)["mean"].max(),
+            "worst_over_rivals": auto.over_rivals(runs).groupby(CASE, sort=False)["mean"].max(),
+        }
+    )
+    caption = "The largest mean cost of auto at any corruption."
+    if study.manifest["paper"] == "robustness":
+        frame["least_restored"] = auto.restored(runs).groupby(CASE)["mean"].min()
+        frame["time_ratio"] = ratios_by(auto.race(runs), CASE)
+        caption += (
+            " Then the least share of rows that it returns to their uncorrupted label, up to 50% "
+            "uniform corruption; and at 25%, its time to get within 1% of the best cost over that "
+            "of kmeans."
+        )
+    frame = frame.dropna(axis="columns", how="all").reset_index()
+    return Table("auto", "The worst case on each data set", caption, frame, headline=True)
+
+
+def _findings(runs: pd.DataFrame) -> list[str]:
+    findings = []
+    if len(restored := auto.restored(runs).dropna(subset="mean")):
+        worst = restored.loc[restored["mean"].idxmin()]
+        findings.append(
+            f"Up to 50% uniform corruption, auto returns at least {worst['mean']:.1%} of the rows to "
+            f"their uncorrupted label, on average. The hardest set is {worst.dataset}."
+        )
+    if len(race := auto.race(runs)):
+        findings.append(
+            "At 25% corruption, auto gets within 1% of the best cost in "
+            f"{in_words(ratio(race), '.2f')} times the time that kmeans needs without hints."
+        )
+    return findings
+
+
+def _figures(study: Study, cases: Cases) -> Iterator[Figure]:
+    yield Figure(
+        "robustness",
+        "Cost under uniform corruption",
+        f"Dashed lines see no hints. {study.bands}",
+        partial(_draw_costs, study, cases),
+    )
+    yield Figure(
+        "restored",
+        "Rows returned to their uncorrupted label",
+        f"Under uniform corruption. The grey line marks {auto.RESTORED:.0%}. {study.bands}",
+        partial(_draw_restored, study, cases),
+    )
+    raced = [(title, rows[rows.corruption == auto.RACE_LEVEL]) for title, rows in cases]
+    if "kmeans" in study.looks and all(len(rows) for _, rows in raced):
+        yield Figure(
+            "race",
+            "The best cost so far against time",
+            "A line for each repeat, at 25% uniform corruption. The grey line marks 1%.",
+            partial(_draw_race, study, raced),
+        )
+
+
+def _draw_costs(study: Study, cases: Cases) -> Drawing:
+    figure, axes = style.panels(len(cases), height=1.9, extra=0.2)
+    for ax, (title, rows) in zip(axes, cases, strict=True):
+        sweep(ax, study, rows)
+        style.excess_axis(ax, "y")
+        ax.set_title(style.short(title))
+    style.label(figure, axes, "Corruption", plots.ABOVE_BEST)
+    style.legend(figure, study.looks)
+    return figure
+
+
+def _draw_restored(study: Study, cases: Cases) -> Drawing:
+    figure, axes = style.panels(len(cases), height=1.6, extra=0.2, sharey=True)
+    looks = {name: study.looks[name] for name in study.runs.algorithm[study.runs.hinted].unique()}
+    for ax, (title, rows) in zip(axes, cases, strict=True):
+        ax.axhline(auto.RESTORED, color=MUTED, lw=0.7)
+        plots.curves(ax, rows[rows.hinted], "corruption", "restored", looks)
+        ax.set(title=style.short(title), ylim=(0, 1.05))
+        style.percent_axis(ax, "x")
+        style.percent_axis(ax, "y")
+    style.label(figure, axes, "Corruption", "Rows restored")
+    style.legend(figure, looks)
+    return figure
+
+
+def _draw_race(study: Study, cases: Cases) -> Drawing:
+    figure, axes = style.panels(len(cases), height=1.6, extra=0.2)
+    looks = {name: study.looks[name] for name in ("kmeans", "auto")}
+    for ax, (title, rows) in zip(axes, cases, strict=True):
+        ax.axhline(auto.NEAR_BEST - 1, color=MUTED, lw=0.7)
+        for _, run in rows[rows.algorithm.isin(looks)].iterrows():
+            seconds, cost = study.outputs.history(run).T
+            line = style.stroke(looks[run.algorithm]) | {"markevery": [0], "lw": 0.7, "alpha": 0.7}
+            ax.step(1000 * seconds, cost / run.best_known - 1, where="post", **line)
+        ax.set_title(style.short(title))
+        style.log_axis(ax, "x")
+        style.excess_axis(ax, "y")
+    style.label(figure, axes, "Milliseconds", plots.ABOVE_BEST)
+    style.legend(figure, looks)
+    return figure

@@ -1,0 +1,180 @@
+"""Writes a report: figures/, tables/, report.html, and summary.json for the index and the digest."""
+
+import json
+import re
+from collections import Counter
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import pandas as pd
+import yaml
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
+
+from kmeanslab.io.write import write_csv
+from kmeanslab.report import style
+from kmeanslab.report.columns import counted, in_words, listed
+from kmeanslab.report.document import Figure, Report, Table
+from kmeanslab.report.latex import latex_table
+from kmeanslab.report.page import embedded, render
+from kmeanslab.report.tables import flatten, lay_out
+from kmeanslab.study.claims.rule import FAILS, HOLDS, RULE, UNDECIDED, Claim
+
+ROWS_ON_THE_PAGE = 400
+LARGEST_EMBEDDED_PNG = 500_000  # bytes; a larger figure is a photograph, and JPEG suits it
+PIXELS_PER_INCH = 128  # on the page, so that a figure's text has about the size of the page's
+
+
+def publish(report: Report, folder: Path) -> None:
+    for part in ("figures", "tables"):
+        (folder / part).mkdir(parents=True, exist_ok=True)
+    sections = [
+        {
+            "title": section.title,
+            "id": slug(section.title),
+            "blocks": [_write(block, folder) for block in section.blocks],
+        }
+        for section in report.sections
+    ]
+    claims = [claim for section in report.sections for claim in section.claims]
+    if claims:
+        _write_table(Table("claims", "Claims", RULE, _claims_frame(claims)), folder)
+    blocks: list[Any] = [block for section in sections for block in section["blocks"]]
+    captions = {
+        f"{block['kind']}s/{block['name']}": " ".join(
+            filter(
+                None,
+                [
+                    f"{block['title']}.",
+                    block["answers"] and f"({block['answers']}.)",
+                    block["caption"],
+                ],
+            )
+        )
+        for block in blocks
+        if block["kind"] != "text"
+    }
+    figures = [block["name"] for block in blocks if block["kind"] == "figure"]
+    summary: dict[str, Any] = {
+        "name": folder.name,
+        "title": report.title,
+        "description": report.description,
+        "facts": report.facts,
+        "findings": [sentence for section in report.sections for sentence in section.findings],
+        "tally": _tally(claims),
+        "claims": [_claim(claim) for claim in claims],
+        "cover": report.cover if report.cover in figures else figures[0],
+        "captions": captions | {"tables/claims": RULE},
+        "headline_tables": [block for block in blocks if block.get("headline")],
+    }
+    page = render(
+        "study.html",
+        **summary,
+        sections=sections,
+        rule=RULE,
+        provenance=report.provenance,
+        settings=yaml.safe_dump(
+            report.provenance.settings, sort_keys=False, allow_unicode=True, default_flow_style=None
+        ),
+        row_limit=ROWS_ON_THE_PAGE,
+    )
+    (folder / "report.html").write_text(page, encoding="utf-8")
+    (folder / "captions.rst").write_text(_as_rst(summary["captions"]), encoding="utf-8")
+    (folder / "summary.json").write_text(json.dumps(summary, indent=1), encoding="utf-8")
+
+
+def slug(text: str) -> str:
+    """Text as a part of a file's name or an anchor."""
+    return re.sub(r"[^a-z0-9]+", "_", text.lower()).strip("_")
+
+
+def _as_rst(captions: dict[str, str]) -> str:
+    """The captions for `snakemake --report`, which cuts each out between its two marks."""
+    escaped = (
+        re.sub(r"([^\w\s]|_)", r"\\\1", " ".join(text.split())) for text in captions.values()
+    )
+    return "".join(
+        f"<<{name}>>\n{text}\n<<end>>\n" for name, text in zip(captions, escaped, strict=True)
+    )
+
+
+def _write(block: Figure | Table | str, folder: Path) -> dict[str, Any]:
+    if isinstance(block, str):
+        return {"kind": "text", "text": block}
+    common = {key: getattr(block, key) for key in ("name", "title", "caption", "answers")}
+    if isinstance(block, Figure):
+        return common | _write_figure(block, folder)
+    return common | _write_table(block, folder)
+
+
+def _write_figure(figure: Figure, folder: Path) -> dict[str, Any]:
+    png = folder / "figures" / f"{figure.name}.png"
+    with matplotlib.rc_context(style.RC):
+        drawing = figure.draw()
+        canvas = FigureCanvasAgg(drawing)
+        canvas.draw()
+        picture = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())  # type: ignore[arg-type]
+        picture = picture.convert("RGB")
+        drawing.set_layout_engine(None)  # laying out costs as much as drawing, so do it once
+        drawing.savefig(png.with_suffix(".pdf"), metadata={"CreationDate": None})
+    picture.save(png, dpi=(style.DPI, style.DPI), compress_level=3)
+    if png.stat().st_size <= LARGEST_EMBEDDED_PNG:
+        source = embedded(png.read_bytes(), "png")
+    else:
+        picture.save(jpeg := BytesIO(), "JPEG", quality=85, subsampling=0)
+        source = embedded(jpeg.getvalue(), "jpeg")
+    width, height = (round(PIXELS_PER_INCH * inches) for inches in drawing.get_size_inches())
+    return {"kind": "figure", "source": source, "width": width, "height": height}
+
+
+def _write_table(table: Table, folder: Path) -> dict[str, Any]:
+    path = folder / "tables" / f"{table.name}.csv"
+    write_csv(path, flatten(table.frame))
+    layout = lay_out(table.frame)
+    source = latex_table(layout, f"{table.title}. {table.caption}", table.name)
+    path.with_suffix(".tex").write_text(source, encoding="utf-8")
+    return {"kind": "table", "folded": table.folded, "headline": table.headline, **layout._asdict()}
+
+
+def _claims_frame(claims: list[Claim]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "claim": claim.statement,
+            "measure": claim.measure,
+            "evidence": claim.evidence,
+            "repeats": claim.evidence.n,
+            "holds_if": f"{claim.side} {claim.threshold:g}",
+            "verdict": claim.verdict,
+        }
+        for claim in claims
+    )
+
+
+def _claim(claim: Claim) -> dict[str, str]:
+    return {
+        "statement": claim.statement,
+        "measure": claim.measure,
+        "evidence": in_words(claim.evidence, ".6f" if _is_close(claim) else ".4f"),
+        "holds_if": f"{claim.side} {claim.threshold:g}",
+        "verdict": claim.verdict,
+    }
+
+
+def _is_close(claim: Claim) -> bool:
+    """Whether four decimals would hide on which side of the threshold the evidence lies."""
+    return any(abs(value - claim.threshold) < 5e-5 for value in claim.evidence[:3])
+
+
+def _tally(claims: list[Claim]) -> str:
+    if not claims:
+        return ""
+    counts = Counter(claim.verdict for claim in claims)
+    verbs = {
+        HOLDS: ("holds", "hold"),
+        FAILS: ("does not hold", "do not hold"),
+        UNDECIDED: ("is undecided", "are undecided"),
+    }
+    parts = [f"{counts[key]} {verb[counts[key] > 1]}" for key, verb in verbs.items() if counts[key]]
+    return f"Of {counted(len(claims), 'claim')}, {listed(parts)}."

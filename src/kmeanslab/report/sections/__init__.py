@@ -1,0 +1,1 @@
+"""The parts of a clustering study's page. Each makes its findings, figures and tables."""

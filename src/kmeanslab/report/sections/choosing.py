@@ -1,0 +1,90 @@
+"""Which K to take, where a study has several."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+from matplotlib.figure import Figure as Drawing
+
+from kmeanslab.report import plots, style
+from kmeanslab.report.document import Figure, Section, Table
+from kmeanslab.report.palette import MUTED, Look
+from kmeanslab.report.study import Study
+from kmeanslab.report.tables import means
+from kmeanslab.study.choose_k import SAMPLE_ROWS, Candidate, Silhouette, recommend, stability
+from kmeanslab.study.statistics import summarise
+
+MOST_REPEATS_SCORED = 10
+MOST_DRAWN = 4
+SCORES = {"cost": "Cost", "silhouette": "Silhouette", "stability": "Stability"}
+METHOD = (
+    "The silhouette is near 1 where rows lie far nearer their own cluster than the next, and is "
+    f"taken on up to {SAMPLE_ROWS:,} sampled rows. Stability is the adjusted Rand index between "
+    "repeats. The recommendation is the stable K with the best silhouette."
+)
+
+
+def choosing(study: Study) -> Iterator[Section]:
+    blocks: list[Figure | Table | str] = []
+    scored, advice = [], []
+    for name, rows in study.clean.groupby("dataset", sort=False):
+        if rows.k.nunique() == 1:
+            continue
+        rows = _scored(study, name, rows)
+        scores = rows.groupby("k")[list(SCORES)].mean()
+        choice = recommend(Candidate(*values) for values in scores.itertuples())
+        scored.append(rows)
+        advice.append((name, rows.algorithm.iloc[0], choice.k, choice.reason))
+        if len(scores) > 2 and len(blocks) < MOST_DRAWN:
+            caption = (
+                f"From {rows.algorithm.iloc[0]}. The line marks the recommended K. {study.bands}"
+            )
+            draw = partial(_draw, rows, study.looks[rows.algorithm.iloc[0]], choice.k)
+            blocks.append(Figure(f"choose_k_{name}", f"Scores of each K: {name}", caption, draw))
+    if not scored:
+        return
+    choices = pd.DataFrame(advice, columns=["dataset", "algorithm", "k", "reason"])
+    frame = means(pd.concat(scored), study.varying("dataset", "k"), list(SCORES))
+    caption = f"From up to {MOST_REPEATS_SCORED} repeats. {study.brackets}"
+    blocks += [
+        Table("recommended_k", "Recommended K", "Among the Ks that were tried.", choices),
+        Table("choose_k", "Scores of each K", caption, frame, folded=len(scored) > 1),
+    ]
+    findings = [
+        f"{f'For {name}, take' if study.varying('dataset') else 'Take'} K = {k}. {reason}"
+        for name, _, k, reason in advice[:3]
+    ]
+    # A paper fixes its own Ks, so that advice on them is no finding.
+    yield Section("Choosing K", [METHOD, *blocks], [] if study.manifest["paper"] else findings)
+
+
+def _scored(study: Study, name: str, rows: pd.DataFrame) -> pd.DataFrame:
+    """The cheapest algorithm's runs with their scores. Hints would make any K look stable."""
+    free = rows if rows.hinted.all() else rows[~rows.hinted]
+    algorithm = free.groupby("algorithm", sort=False).cost_over_best.mean().idxmin()
+    rows = rows[(rows.algorithm == algorithm) & (rows.repeat < MOST_REPEATS_SCORED)]
+    silhouette = Silhouette(study.outputs.rows(name))
+    parts = []
+    for _, runs in rows.groupby("k"):
+        labels = [study.outputs.labels(run) for _, run in runs.iterrows()]
+        parts.append(
+            runs.assign(silhouette=list(map(silhouette, labels)), stability=stability(labels))
+        )
+    return pd.concat(parts)
+
+
+def _draw(rows: pd.DataFrame, look: Look, chosen: int) -> Drawing:
+    scores = [score for score in SCORES if rows[score].notna().any()]
+    figure, axes = style.panels(len(scores), height=2.0)
+    for ax, score in zip(axes, scores, strict=True):
+        table = summarise(rows, ["k"], score)
+        if score != "cost":
+            table["high"] = table.high.clip(upper=1)
+        plots.curve(ax, table, "k", look._replace(dashes="-"))
+        ax.axvline(chosen, color=MUTED, lw=0.7)
+        ax.set(title=SCORES[score], xlabel="K")
+        style.whole_axis(ax, "x", list(rows.k))
+        if score == "stability":
+            style.at_least(ax, "y", 0.75, 1)
+    style.log_axis(axes[0], "y")
+    return figure

@@ -1,0 +1,114 @@
+"""The data sets: their size, their yardsticks, their hints, and a look at their clusters."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Drawing
+
+from kmeanslab.report import plots, style
+from kmeanslab.report.document import Figure, Section, Table
+from kmeanslab.report.study import Study, cheapest, some
+
+MOST_PANELS = 6
+MOST_EIGENVALUES = 4
+PREDICTORS = {"resnet18": "Our ResNet18", "file": "The predictor", "column": "The column of hints"}
+
+
+def data(study: Study) -> Iterator[Section]:
+    blocks: list[Figure | Table | str] = [_clusters(study), _facts(study), *_eigenvalues(study)]
+    for name, dataset in study.datasets.items():
+        blocks += [f"{name}: {note}" for note in dataset["notes"]]
+    yield Section("Data", blocks, list(_accuracies(study))[:2])
+
+
+def scatter(ax: Axes, study: Study, run: pd.Series, projected: bool) -> None:
+    """One run's clusters, on the first two principal components or the two widest columns."""
+    view, centres = study.outputs.view(run.dataset), study.outputs.centres(run)
+    if projected:
+        points, centres = view.projected, view.project(centres)
+        names = ["Component 1", "Component 2"]
+    else:
+        points, centres = view.raw, centres[:, view.columns]
+        names = [study.datasets[run.dataset]["feature_names"][column] for column in view.columns]
+    labels = study.outputs.labels(run)[view.sample]
+    if points.shape[1] == 1:  # spread a single column out by cluster
+        points = np.column_stack([points, labels])
+        centres, names = np.column_stack([centres, np.arange(len(centres))]), [names[0], "Cluster"]
+    plots.clustered(ax, points, plots.cluster_colours(labels), centres)
+    ax.set(xlabel=style.short(names[0]), ylabel=style.short(names[1]))
+
+
+def _clusters(study: Study) -> Figure:
+    rows = study.clean
+    rows = rows[rows.dataset.isin(some(rows.dataset, MOST_PANELS))]
+    ks_each = MOST_PANELS // rows.dataset.nunique() if study.varying("dataset") else 3
+    runs = [
+        cheapest(case[case.k == k])
+        for _, case in rows.groupby("dataset", sort=False)
+        for k in some(case.k, ks_each)
+    ]
+
+    def draw() -> Drawing:
+        figure, axes = style.panels(
+            len(runs), 2 if len(runs) == 4 else 3, 2.3 + 0.7 * (len(runs) < 3)
+        )
+        for ax, run in zip(axes, runs, strict=True):
+            scatter(ax, study, run, projected=study.datasets[run.dataset]["n_columns"] > 2)
+            ax.set_title(
+                ", ".join(
+                    filter(
+                        None, [style.short(study.describe(dataset=run.dataset), 22), f"K = {run.k}"]
+                    )
+                )
+            )
+        return figure
+
+    caption = (
+        "Up to 5,000 sampled rows, with a cross on each centre. Data of more than two columns is "
+        "shown on its first two principal components, where distinct clusters may overlap."
+    )
+    return Figure("clusters", "The cheapest clustering found", caption, draw)
+
+
+def _facts(study: Study) -> Table:
+    frame = pd.DataFrame(
+        {
+            "dataset": name,
+            "rows": dataset["n_rows"],
+            "columns": dataset["n_columns"],
+            "k": int(k),
+            "one_centre_cost": dataset["one_centre_cost"],
+            **{key: facts[key] for key in ("yardstick", "best_known", "predictor_accuracy")},
+        }
+        for name, dataset in study.datasets.items()
+        for k, facts in dataset["by_k"].items()
+    )
+    caption = "A seeding's cost is the mean of 20 plain k-means++ seedings with no further step."
+    frame = frame.dropna(axis="columns", how="all")
+    return Table("datasets", "Sizes and yardsticks", caption, frame, folded=len(frame) > 12)
+
+
+def _eigenvalues(study: Study) -> Iterator[Table]:
+    frame = pd.DataFrame(
+        {"dataset": name}
+        | {
+            f"eigenvalue_{number}": round(value, 9)
+            for number, value in enumerate(dataset["eigenvalues"][:MOST_EIGENVALUES], 1)
+        }
+        for name, dataset in study.datasets.items()
+        if dataset["eigenvalues"]
+    )
+    if len(frame):
+        caption = "The smallest eigenvalues of each graph's normalised Laplacian."
+        yield Table("eigenvalues", "Spectra", caption, frame, folded=True)
+
+
+def _accuracies(study: Study) -> Iterator[str]:
+    for name, dataset in study.datasets.items():
+        predictor = PREDICTORS.get((dataset["predictor"] or {}).get("kind", ""))
+        accuracy = next(iter(dataset["by_k"].values()))["predictor_accuracy"]
+        if predictor and accuracy is not None:
+            rows = f"the {dataset['n_rows']:,} rows of {name}"
+            yield f"{predictor} gives the true class for {accuracy:.2%} of {rows}."

@@ -1,0 +1,153 @@
+"""The look of every figure, and the panels, axes and legends that they share."""
+
+from collections.abc import Mapping, Sequence
+from math import ceil
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from kmeanslab.report.palette import INK, MUTED, RULE, Look
+
+WIDTH = 7.2  # inches: the two columns of a journal's page
+DPI = 300
+RC: dict[Any, Any] = {
+    "font.size": 8,
+    "text.color": INK,
+    "text.parse_math": False,  # a name with dollar signs stays text
+    "axes.titlesize": 8,
+    "axes.titlelocation": "left",
+    "axes.titleweight": "bold",
+    "axes.titley": 1.0,  # a fixed place spares Matplotlib a search for one in every draw
+    "axes.labelcolor": INK,
+    "axes.edgecolor": MUTED,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "grid.color": RULE,
+    "grid.linewidth": 0.4,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 4,
+    "lines.markeredgewidth": 0.8,
+    "legend.frameon": False,
+    "legend.fontsize": 7.5,
+    "figure.labelsize": 8,
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    **{f"{axis}tick.labelsize": 7 for axis in "xy"},
+    **{f"{axis}tick.color": MUTED for axis in "xy"},
+    **{f"{axis}tick.major.size": 2.5 for axis in "xy"},
+    **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
+}
+LINEAR_UP_TO = 0.001  # an excess axis is linear below this, and logarithmic above
+
+Which = Literal["x", "y"]
+
+
+def panels(
+    count: int, across: int = 3, height: float = 2.1, extra: float = 0.0, **shared: Any
+) -> tuple[Figure, list[Axes]]:
+    """A figure of `count` panels in rows, each `height` inches tall, and `extra` more overall."""
+    across = min(across, count)
+    down = ceil(count / across)
+    width = WIDTH if across > 1 else 0.7 * WIDTH
+    figure = Figure(figsize=(width, down * height + extra), dpi=DPI, layout="constrained")
+    axes = list(figure.subplots(down, across, squeeze=False, **shared).flat)
+    for spare in axes[count:]:
+        spare.remove()
+    for ax in axes[:count]:
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+            axis.set_major_formatter(FuncFormatter(_plain))
+    return figure, axes[:count]
+
+
+def stroke(look: Look) -> dict[str, Any]:
+    """Line settings. Markers are hollow, so that algorithms that tie all stay visible."""
+    return {"color": look.colour, "marker": look.marker, "ls": look.dashes, "mfc": "none"}
+
+
+def legend(figure: Figure, looks: Mapping[str, Look], lines: bool = True) -> None:
+    """One legend under the panels, where it covers nothing. The figure grows to hold it."""
+    names = [short(name) for name in looks]
+    handles = [Line2D([], [], **stroke(look), lw=1.1 * lines) for look in looks.values()]
+    across = max(1, int(figure.get_figwidth() / (0.6 + 0.062 * max(map(len, names)))))
+    down = ceil(len(names) / across)
+    figure.set_figheight(figure.get_figheight() + 0.1 + 0.17 * down)
+    figure.legend(handles, names, loc="outside lower center", ncols=ceil(len(names) / down))
+
+
+def label(figure: Figure, axes: Sequence[Axes], x: str, y: str) -> None:
+    """Name the axes once: x under each column of panels, and y beside them all."""
+    across = axes[0].get_gridspec().ncols  # type: ignore[union-attr]
+    for ax in axes[-across:]:
+        ax.set_xlabel(x)
+    if len(axes) > across:
+        figure.supylabel(y)
+    else:
+        axes[0].set_ylabel(y)
+
+
+def short(name: object, limit: int = 32) -> str:
+    """Text cut in the middle, so that a long name cannot squeeze the panels."""
+    text = " ".join(str(name).split())
+    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[1 - limit // 2 :]}"
+
+
+def percent_axis(ax: Axes, which: Which) -> None:
+    _axis(ax, which).set_major_formatter(FuncFormatter(lambda value, _: f"{_plain(100 * value)}%"))
+
+
+def at_least(ax: Axes, which: Which, low: float, high: float) -> None:
+    """Widen an axis to hold this range, so that differences of no weight don't fill the panel."""
+    ax.update_datalim([(low, low), (high, high)], updatex=which == "x", updatey=which == "y")
+    ax.autoscale(axis=which)
+
+
+def log_axis(ax: Axes, which: Which) -> None:
+    """Call it after plotting. It is logarithmic only where the values span a decade."""
+    axis = _axis(ax, which)
+    low, high = axis.get_data_interval()
+    if low > 0 and high > 10 * low:
+        ax.set(**{f"{which}scale": "log"})
+        steps = (1, 3) if high < 100 * low else (1,)
+        axis.set_major_locator(LogLocator(subs=steps, numticks=6))
+        axis.set_minor_locator(NullLocator())
+        axis.set_major_formatter(FuncFormatter(_plain))
+
+
+def excess_axis(ax: Axes, which: Which) -> None:
+    """Call it after plotting cost / best known − 1, which runs from exactly 0 over many decades."""
+    axis = _axis(ax, which)
+    top = max(axis.get_data_interval()[1], 10 * LINEAR_UP_TO)
+    getattr(ax, f"set_{which}scale")("symlog", linthresh=LINEAR_UP_TO, linscale=0.6)
+    decades = 10.0 ** np.arange(np.log10(LINEAR_UP_TO), np.log10(1.6 * top))
+    crowded = len(decades) > (4 if which == "x" else 7)
+    axis.set_ticks([0, *(decades[1::2] if crowded else decades)])
+    axis.set_minor_locator(NullLocator())
+    percent_axis(ax, which)
+    ax.set(**{f"{which}lim": (-0.3 * LINEAR_UP_TO, 1.6 * top)})
+
+
+def whole_axis(ax: Axes, which: Which, values: Sequence[int]) -> None:
+    distinct = sorted(set(values))
+    _axis(ax, which).set_ticks(distinct[:: ceil(len(distinct) / 9)])
+
+
+def bare(ax: Axes) -> None:
+    """No ticks or grid, for pictures and for coordinates whose values don't matter."""
+    ax.set(xticks=[], yticks=[])
+    ax.spines[:].set(visible=True, color=RULE)
+
+
+def _axis(ax: Axes, which: Which) -> Any:
+    return ax.xaxis if which == "x" else ax.yaxis
+
+
+def _plain(value: float, _: object = None) -> str:
+    text = f"{value:z,.6g}" if abs(value) < 1e6 else f"{value:.4g}".replace("e+0", "e")
+    return text.replace("e+", "e").replace("e-0", "e-").replace("-", "−")

@@ -1,0 +1,12 @@
+"""Write a study's tables, figures and page."""
+
+from pathlib import Path
+from pkgutil import resolve_name
+
+from kmeanslab.study.jobs import logged
+
+with logged(snakemake.log[0], snakemake.threads):
+    from kmeanslab.report.publish import publish
+
+    folder = Path(snakemake.output.page).parent
+    publish(resolve_name(snakemake.params.builder)(folder, **snakemake.params.arguments), folder)
