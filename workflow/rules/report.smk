@@ -6,14 +6,14 @@ TEMPLATES = PACKAGE / "report" / "templates"
 def page_stamp(study, builder, settings=None):
     """It changes with the code that draws, so an edit to a figure redraws and refits nothing."""
     publishing = plan.keys.key(("kmeanslab.report.publish",))
-    module = builder.rpartition(".")[0]
-    return plan.stamp(f"page/{study}", module, [publishing, settings], [TEMPLATES])
+    home = builder.rpartition(".")[0]
+    return plan.stamp(f"page/{study}", home, [publishing, settings], [TEMPLATES])
 
 
 def provenance(code, sources=()):
     """What a page says of the modules and files that its results came from."""
     versions = plan.keys.versions(code)
-    hashes = {module: code_of(module).digest[:16] for module in code}
+    hashes = {name: code_of(name).digest[:16] for name in code}
     return {"sources": list(sources), "versions": versions, "code": hashes}
 
 
