@@ -204,6 +204,17 @@ def _stochastic_descent(
         yield loss
 
 
+def _is_level(losses: list[float], patience: int, tol: float) -> bool:
+    """Whether the loss hardly falls, and ever more slowly.
+
+    Between one component and the next it hardly falls either, but there the fall gathers speed.
+    """
+    if len(losses) <= patience:
+        return False
+    start, middle, end = losses[-1 - patience], losses[-1 - patience // 2], losses[-1]
+    return abs(start - end) <= tol * end and middle - end <= max(start - middle, 0)
+
+
 def _run(
     epochs: Iterator[float], first_loss: float, max_epochs: int, patience: int, tol: float
 ) -> tuple[np.ndarray, bool]:
@@ -214,9 +225,7 @@ def _run(
             losses.append(loss)
             if not np.isfinite(loss):
                 break
-            recent = losses[-patience - 1 :]
-            level = len(recent) > patience and abs(recent[0] - loss) <= tol * loss
-            if converged := level or loss < EXACT:
+            if converged := loss < EXACT or _is_level(losses, patience, tol):
                 break
     if not losses[-1] <= 1.5 * first_loss:
         raise InputError(

@@ -1,4 +1,4 @@
-"""The report of a clustering study: a paper's own parts, if it has any, and then the general ones."""
+"""The report of a clustering study: a paper's own parts, then the general ones."""
 
 from pathlib import Path
 
@@ -23,6 +23,13 @@ PAPERS = {
     "cifar10": paper_b,
     "robustness": robustness,
 }
+COVERS = {
+    "seeds": "collapse",
+    "oregon": "figure_7",
+    "phy": "figure_10",
+    "cifar10": "pca_gain",
+    "robustness": "robustness",
+}
 
 
 def clustering_report(folder: Path) -> Report:
@@ -35,7 +42,12 @@ def clustering_report(folder: Path) -> Report:
         facts=_facts(study),
         sections=[section for part in parts for section in part(study)],
         provenance=_provenance(study),
+        cover=COVERS.get(manifest["paper"]) or _cover(study),
     )
+
+
+def _cover(study: Study) -> str:
+    return f"corruption_{study.swept[0]}" if study.swept else "clusters"
 
 
 def _facts(study: Study) -> dict[str, str]:
@@ -60,7 +72,7 @@ def _provenance(study: Study) -> Provenance:
         settings={"study": manifest["settings"], "datasets": datasets},
         seeds=(
             f"The study's seed is {manifest['seed']}. Each run's own seed, in the column “seed”, "
-            "follows from it and from the data set, K and repeat, and is the same for every algorithm."
+            "follows from it and the data set, K and repeat. All algorithms share it."
         ),
         sources=list(sources.values()),
         versions=manifest["versions"],

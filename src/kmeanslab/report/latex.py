@@ -25,9 +25,8 @@ GREEK = dict(
         strict=True,
     )
 )
-ACCENTS = dict(
-    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
-)  # fmt: skip
+COMBINING_MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+ACCENTS = dict(zip(COMBINING_MARKS, "`'^~=u.\"rHvc", strict=True))
 
 
 def escape(text: str) -> str:

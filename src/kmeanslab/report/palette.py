@@ -16,7 +16,7 @@ CLUSTER_COLOURS = (
 
 
 class Look(NamedTuple):
-    """How one algorithm is drawn. No two share a marker, so colour is never the only cue."""
+    """How one algorithm is drawn. It has its own marker, so colour is never the only cue."""
 
     colour: str
     marker: str
@@ -39,7 +39,7 @@ BUILT_IN = {
     "seeding_lloyd": Look("#882255", "+", "--"),
     "seeding_ergun": Look("#44aa99", "d", "--"),
 }
-SPARE_MARKERS = ("<", ">", "1", "2", "3", "4", "8", "H", "|")
+SPARE_MARKERS = ("<", ">", "s", "^", "D", "v", "o", "p", "P", "X", "d", "H", "1", "2", "3", "4")
 
 
 def cluster_colour(number: int) -> str:
@@ -51,5 +51,6 @@ def looks(algorithms: Iterable[str]) -> dict[str, Look]:
     names = list(dict.fromkeys(algorithms))
     taken = {BUILT_IN[name].colour for name in names if name in BUILT_IN}
     colours = cycle(sorted(CLUSTER_COLOURS, key=lambda colour: colour in taken))
-    markers = cycle(SPARE_MARKERS)
+    used = {BUILT_IN[name].marker for name in names if name in BUILT_IN}
+    markers = cycle(marker for marker in SPARE_MARKERS if marker not in used)
     return {name: BUILT_IN.get(name) or Look(next(colours), next(markers), "-.") for name in names}

@@ -46,7 +46,7 @@ def cluster_colours(labels: np.ndarray) -> np.ndarray:
 
 def clustered(ax: Axes, points: np.ndarray, colours: np.ndarray, centres: np.ndarray) -> None:
     """Points in the plane, with a cross on each centre."""
-    size = float(np.clip(2500 / len(points), 1.5, 9))
+    size = float(np.clip(5000 / len(points), 2, 9))
     ax.scatter(*points.T, c=colours, s=size, lw=0, alpha=0.75, rasterized=len(points) > 1000)
     ax.plot(*centres.T, "X", color=INK, ms=6.5, mec="white", mew=0.6)
     ax.grid(False)

@@ -1,4 +1,4 @@
-"""Writes a report: figures/, tables/, report.html, and summary.json for the index and the digest."""
+"""Writes a report: figures/, tables/, report.html, and the summary that the index reads."""
 
 import json
 import re

@@ -72,7 +72,7 @@ def blobs_report(folder: Path, settings: dict[str, Any], provenance: dict[str, A
             f"The seed {settings['seed']} draws the blobs, and with a repeat's number its starts.",
             **provenance,
         ),
-        cover="figure_5",
+        cover="figure_2",
     )
 
 
@@ -139,7 +139,7 @@ def _softness(blobs: Blobs) -> Section:
         Figure(
             "figure_5",
             "Responsibilities as blended colours",
-            "Each point mixes the centres' colours by its responsibilities. Grey is undecided.",
+            "Each point mixes the centres' colours by its responsibilities.",
             partial(_draw_sweep, blobs, blended=True),
             "Paper A, Figure 5",
         ),

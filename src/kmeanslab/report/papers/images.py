@@ -101,7 +101,8 @@ def _figures(picture: Picture, ks: list[int], numbers: dict[str, int]) -> list[F
         figure(
             "losses",
             "The autoencoder's loss",
-            "Full-batch training from small random weights. The dashed line is PCA's error.",
+            "Full-batch training from small random weights. The dashed line is PCA's error, which "
+            "is 0 with three components. Each step down is one more component learnt.",
             partial(_draw_losses, picture),
         ),
         *colours("few_colours", "Up to three colours", sorted(k for k in ks if k <= 3)),
@@ -140,7 +141,7 @@ def _draw_losses(picture: Picture) -> Drawing:
         ax.plot(np.maximum(losses, EXACT), color=BUILT_IN["lloyd"].colour)
         if floor := picture.first("pca", size).error:
             ax.axhline(floor, color=MUTED, ls="--", lw=0.8)
-        ax.set_title(counted(size, "component") + ("" if floor else ", where PCA is exact"))
+        ax.set_title(counted(size, "component"))
         style.log_axis(ax, "y")
     style.label(figure, axes, "Epoch", "Error")
     return figure

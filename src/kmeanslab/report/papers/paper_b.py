@@ -45,9 +45,9 @@ CURVES = {
 }
 PUBLISHED_ACCURACY = 0.9307
 METHODS = (
-    "The paper prints one method, Lloyd's iteration from the hints' means (lloyd), and says that it "
-    "ran another, Algorithm 3 of Ergun and others (ergun_fast). Both are judged. It names no "
-    "yardstick for its costs; its source divides by the mean cost of plain k-means++ seedings. "
+    "The paper prints one method, Lloyd's iteration from the hints' means (lloyd), and says that "
+    "it ran another, Algorithm 3 of Ergun and others (ergun_fast). Both are judged. It names "
+    "no yardstick for its costs; its source divides by the mean cost of plain k-means++ seedings. "
     "After PCA, centres return to the original space as the means of their rows. That is one step "
     "of Lloyd's iteration, which by itself helps a method that otherwise takes none."
 )
@@ -113,8 +113,8 @@ def _scatters(study: Study, names: list[str], numbers: tuple[int, int]) -> Itera
         caption = f"The clusters of {runs[0].algorithm} at K = {runs[0].k}, on {axes}."
         if any(_is_pairs(study, name) for name in names):
             caption += (
-                " On the left is the spectral embedding that the paper describes. On the right each "
-                "edge is a pair of raw node numbers, which fits the ranges of the paper's axes."
+                " On the left is the spectral embedding that the paper describes. On the right "
+                "each edge is a pair of raw node numbers, the other reading of the paper's axes."
             )
         title = f"The data {'without' if reduction == 'none' else 'with'} PCA"
         draw = partial(_draw_scatter, study, runs)

@@ -64,8 +64,8 @@ def _findings(runs: pd.DataFrame) -> list[str]:
     if len(restored := auto.restored(runs).dropna(subset="mean")):
         worst = restored.loc[restored["mean"].idxmin()]
         findings.append(
-            f"Up to 50% uniform corruption, auto returns at least {worst['mean']:.1%} of the rows to "
-            f"their uncorrupted label, on average. The hardest set is {worst.dataset}."
+            f"Up to 50% uniform corruption, auto returns at least {worst['mean']:.1%} of the "
+            f"rows to their uncorrupted label, on average. The hardest set is {worst.dataset}."
         )
     if len(race := auto.race(runs)):
         findings.append(

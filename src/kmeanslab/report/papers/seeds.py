@@ -21,11 +21,26 @@ FAMILIES = {"kmeans": "hard", "soft_kmeans": "soft"}
 VARIANTS = (("random", False), ("random", True), ("farthest", False), ("farthest", True))
 # By table, family and K: the adjusted Rand index and the momentum of each of VARIANTS.
 PUBLISHED = {
-    ("I", "hard", 3): ((0.7166, 313.2168), (0.7166, 313.2168), (0.7103, 313.7343), (0.7166, 313.2168)),
+    ("I", "hard", 3): (
+        (0.7166, 313.2168),
+        (0.7166, 313.2168),
+        (0.7103, 313.7343),
+        (0.7166, 313.2168),
+    ),
     ("II", "soft", 3): ((0.6715, 7.7976), (0.6712, 7.7882), (0.6715, 7.7976), (0.6717, 7.7646)),
-    ("III", "hard", 10): ((0.3303, 193.2378), (0.3224, 191.5293), (0.3750, 199.1581), (0.3112, 200.5471)),
-    ("IV", "soft", 10): ((0.6033, 26.0271), (0.6085, 26.0117), (0.6033, 26.0269), (0.6033, 26.0266)),
-}  # fmt: skip
+    ("III", "hard", 10): (
+        (0.3303, 193.2378),
+        (0.3224, 191.5293),
+        (0.3750, 199.1581),
+        (0.3112, 200.5471),
+    ),
+    ("IV", "soft", 10): (
+        (0.6033, 26.0271),
+        (0.6085, 26.0117),
+        (0.6033, 26.0269),
+        (0.6033, 26.0266),
+    ),
+}
 # A run matches if its Rand index rounds to the paper's, and its momentum is within the spread that
 # the paper's own equal rows show.
 SAME_RAND, SAME_MOMENTUM = 0.00005, 0.001
@@ -44,10 +59,15 @@ def seeds(study: Study) -> Iterator[Section]:
     blocks: list[Figure | Table | str] = [TERMS]
     for (number, family, k), frame in tables.items():
         title = f"{'Soft k-means' if family == 'soft' else 'K-means'} at K = {k}"
-        caption = f"The last two columns are means over all runs. {study.brackets}"
+        rows = _case(runs, family, k)
+        caption = (
+            f"Our {len(rows):,} runs have Rand indices from {rows.ari.min():.4f} to "
+            f"{rows.ari.max():.4f}, and momenta from {rows.momentum_sum.min():.4f} to "
+            f"{rows.momentum_sum.max():.4f}. The last two columns are means. {study.brackets}"
+        )
         answers = f"Paper A, Table {number}"
         blocks.append(Table(f"table_{number}", title, caption, frame, answers, headline=True))
-    caption = "Each mark is one or more of our runs. Crosses are the paper's four rows."
+    caption = "Each mark is one or more of our runs. Black rings are the paper's four rows."
     draw = partial(_draw_spread, study, runs, list(tables))
     blocks.append(
         Figure(
@@ -106,18 +126,18 @@ def _matches(tables: dict[tuple[str, str, int], pd.DataFrame]) -> str:
         f"{(frame.matching > 0).sum()} of {len(frame)} in Table {number}"
         for (number, _, _), frame in tables.items()
     ]
-    return f"Some run of ours gives both numbers of a published row for {listed(counts)}."
+    return f"Our runs reproduce these published rows, in both of their numbers: {listed(counts)}."
 
 
 def _draw_spread(study: Study, runs: pd.DataFrame, keys: list[tuple[str, str, int]]) -> Drawing:
     figure, axes = style.panels(len(keys), across=2, extra=0.2)
-    paper = Look(INK, "x")
+    paper = Look(INK, "o")
     for ax, (number, family, k) in zip(axes, keys, strict=True):
         for name, rows in _case(runs, family, k).groupby("algorithm", sort=False):
             marks = rows[["momentum_sum", "ari"]].round(5).drop_duplicates().to_numpy()
             ax.plot(*marks.T, **style.stroke(study.looks[name]), lw=0, alpha=0.8)
         published = np.array(PUBLISHED[number, family, k])
-        ax.plot(*published.T[::-1], **style.stroke(paper), lw=0, ms=7, mew=1.4)
+        ax.plot(*published.T[::-1], **style.stroke(paper), lw=0, ms=11, mew=1)
         ax.set_title(f"Table {number}: {family}, K = {k}")
         ax.margins(0.1)
     style.label(figure, axes, "Momentum", "Adjusted Rand index")
@@ -132,13 +152,14 @@ def _collapse(study: Study, runs: pd.DataFrame) -> Iterator[Section]:
         return
     beta = f"β = {soft.beta.median():g}"
     counts = soft.groupby("k").distinct_centres
+    fewest = counts.min()
     places = [
-        f"{low:g} places at K = {k}" if low == high else f"{low:g} to {high:g} places at K = {k}"
-        for k, low, high in counts.agg(["min", "max"]).itertuples()
+        f"{fewest[k]:g} places in {(found == fewest[k]).mean():.0%} of the runs at K = {k}"
+        for k, found in counts
     ]
-    finding = f"At {beta} the soft centres lie on {listed(places)}."
-    if (counts.max() < counts.max().index).all():
-        finding += " So the soft Rand index rests on the slight gaps left between merged centres."
+    finding = f"At {beta} the soft centres end on {listed(places)}."
+    if (fewest < fewest.index).all():
+        finding += " There the Rand index rests on the slight gaps left between merged centres."
     shown = runs.drop_duplicates(["k", "family"]).sort_values(["k", "family"])
 
     def draw() -> Drawing:

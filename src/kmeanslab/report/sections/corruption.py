@@ -38,7 +38,7 @@ def corruption(study: Study) -> Iterator[Section]:
         by = study.varying("dataset", "k", "corruption_model", "corruption")
         caption = (
             "The error rate of the published guarantees: the largest share by which any hinted "
-            "class and its true cluster differ. With uneven clusters it is far above the corruption."
+            "class and its true cluster differ. Uneven clusters put it far above the corruption."
         )
         frame = means(hinted, by, ["hint_error"])
         blocks.append(Table("hint_error", "How wrong the hints are", caption, frame, folded=True))

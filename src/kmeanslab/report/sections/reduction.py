@@ -57,7 +57,7 @@ def _effects(runs: pd.DataFrame, *also_by: str) -> pd.DataFrame:
 
 
 def _findings(study: Study, effects: pd.DataFrame) -> list[str]:
-    """The strongest algorithm shows best what PCA itself does: it has no weakness to make up for."""
+    """The strongest algorithm shows what PCA itself does, having no weakness to make up for."""
     if effects.empty:
         return []
     leader = study.plain.groupby("algorithm").cost_over_best.mean().idxmin()
@@ -66,8 +66,8 @@ def _findings(study: Study, effects: pd.DataFrame) -> list[str]:
     return [
         f"{f'On {row.dataset}, with' if study.varying('dataset') else 'With'} {row.reduction}, "
         f"{leader} seems to cost {row.reduced_ratio.mean:.3g} times as much as without PCA, in the "
-        f"reduced space. In the original space it costs {in_words(row.original_ratio, '.4f')} times "
-        "as much."
+        "reduced space. In the original space it costs "
+        f"{in_words(row.original_ratio, '.4f')} times as much."
         for row in rows.drop_duplicates("dataset").head(2).itertuples()
     ]
 

@@ -42,8 +42,8 @@ def _finding(study: Study, rows: pd.DataFrame) -> str:
     score = in_words(mean_of(rows[(rows.algorithm == algorithm) & (rows.k == k)], "ari"), ".3f")
     of = f" of {rows.dataset.iloc[0]}" if study.varying("dataset") else ""
     return (
-        f"{algorithm} at K = {k} agrees best with the true classes{of}, with an adjusted Rand index "
-        f"of {score}."
+        f"{algorithm} at K = {k} agrees best with the true classes{of}, with an adjusted Rand "
+        f"index of {score}."
     )
 
 

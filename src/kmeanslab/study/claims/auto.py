@@ -35,7 +35,7 @@ def hint_claims(runs: pd.DataFrame) -> list[Claim]:
     restores = "Up to 50% uniform corruption, auto returns at least 93% of rows to their label"
     speed = Claim(
         "With hints at 25% corruption, auto nears the best cost in half the time of kmeans",
-        "Time to get within 1% of the best known, auto over kmeans, as a geometric mean of the sets",
+        "Time to get within 1% of the best known, auto over kmeans, as a geometric mean",
         ratio(race(runs)),
         "below",
         RACE_RATIO,

@@ -20,7 +20,7 @@ class BlobsStudy(Settings):
 
     blobs: int = Field(6, ge=3, le=14)
     points: int = Field(100, ge=2, le=10_000)  # in each blob
-    beta: AtLeastOne[PositiveFloat] = [0.1, 0.25, 0.4, 0.6, 1.0, 4.0]
+    beta: AtLeastOne[PositiveFloat] = [0.1, 0.2, 0.3, 0.4, 0.6, 2.0]
     repeats: int = Field(100, ge=1, le=10_000)
     seed: int = Field(0, ge=0)
 

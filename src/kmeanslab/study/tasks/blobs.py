@@ -53,7 +53,7 @@ def make_blobs(count: int, points: int, rng: np.random.Generator) -> tuple[np.nd
     """Round blobs of unit deviation, strewn at random but kept apart."""
     centres: list[np.ndarray] = []
     while len(centres) < count:
-        candidate = rng.uniform(0, 1.3 * GAP * np.sqrt(count), size=2)
+        candidate = rng.uniform(0, GAP * np.sqrt(count) * np.array([1.5, 1.0]))
         if all(np.linalg.norm(candidate - centre) >= GAP for centre in centres):
             centres.append(candidate)
     truth = np.repeat(np.arange(count), points)
