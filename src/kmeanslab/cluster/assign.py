@@ -8,9 +8,9 @@ from ..kernels import exact, tiles
 from ..kernels.threads import share
 
 
-def scan_work(n: int, d: int, k: int) -> float:
-    """Nanoseconds to measure n rows against k centres."""
-    return n * (6 + 0.15 * k + 0.03 * d * (k + 4))
+def scan_work(X: ndarray, k: int) -> float:
+    """Nanoseconds to measure all rows against k centres."""
+    return len(X) * tiles.row_work.py_func(X.shape[1], k)
 
 
 def _pass_work(X: ndarray) -> float:
@@ -32,7 +32,7 @@ def frame_for(X: ndarray, centres: ndarray) -> tiles.Frame:
 def nearest(X: ndarray, centres: ndarray) -> ndarray:
     """Each row's nearest centre, the first on ties."""
     centres, labels = as_centres(centres), np.empty(len(X), np.int32)
-    work = scan_work(*X.shape, len(centres))
+    work = scan_work(X, len(centres))
     share(work, tiles.label_rows, frozen(X), centres, frame_for(X, centres), labels)
     return labels
 
@@ -105,7 +105,7 @@ def mean_variance(X: ndarray, weights: ndarray) -> float:
 
 
 def distinct_rows(X: ndarray, weights: ndarray, limit: int) -> ndarray:
-    """The numbers of the first `limit` distinct rows that have weight, or of all if they are fewer."""
+    """The numbers of the first distinct rows that have weight, `limit` at most."""
     found = np.empty(limit, np.int64)
     return found[: exact.find_distinct(X, weights, found)]
 

@@ -26,7 +26,7 @@ def start_centres(problem: Problem, init: Any) -> ndarray:
 
 
 def exact_cover(problem: Problem, init: Any = "") -> Clustering | None:
-    """With no more distinct rows than k, those rows are the answer. Spare centres repeat the last."""
+    """With no more distinct rows than k, they are the answer. Spare centres repeat the last."""
     X, k = problem.X, problem.k
     is_given = not isinstance(init, str)
     centres = X[distinct_rows(X, problem.weights, k + (not is_given))].astype(np.float64)

@@ -56,7 +56,8 @@ class Lloyd:
         self.labels = np.zeros(n, np.int32)
         self.bounds = bounds.Bounds(
             self.labels,
-            *np.empty((2, n), np.float32),
+            np.empty(n, np.float32),
+            np.empty(n, np.float32),
             np.zeros((len(centres) + 1, 4), np.float32),
             *_group_bounds(X, len(centres)),
             np.empty((n, 2), np.int32),
@@ -67,7 +68,7 @@ class Lloyd:
         self._recount()
 
     def _reassign(self, scan_all: bool = False, work: float | None = None) -> None:
-        work = work or scan_work(*self.X.shape, len(self.centres))
+        work = work or scan_work(self.X, len(self.centres))
         share(work, bounds.reassign, self.X, self.centres, self.frame, self.bounds, scan_all)
 
     def _recount(self) -> None:
@@ -84,7 +85,7 @@ class Lloyd:
         return lloyd.apply_moves(self.X, self.weights, self.bounds, self.totals)
 
     def run(self, max_iter: int = 300, least_shift: float = -1.0, least_gain: float = -1.0) -> None:
-        """Iterate until no row moves, or an update's squared shift or gain in cost is that small."""
+        """Iterate until no row moves, or an update's squared shift or its gain is that small."""
         progress, means = self.progress, np.empty_like(self.centres)
         progress[:] = 0, np.inf, np.inf, 0
         while True:
@@ -122,7 +123,7 @@ class Lloyd:
                 return
 
     def settle(self, max_iter: int = 300, least_shift: float = -1.0) -> None:
-        """Run, and end on freshly summed means, so that one partition always gives the same bits."""
+        """Run, and end on freshly summed means, so that a partition always gives the same bits."""
         self.run(max_iter, least_shift)
         while self.converged and (self.X.dtype.kind == "f" or len(self.weights)):
             max_iter -= int(self.progress[lloyd.ITERATIONS])

@@ -77,9 +77,9 @@ MNOISE = 0.1
 WALK = 0.01
 
 
-def patience(n: int, d: int, k: int) -> int:
-    """How many rounds may fail. Small problems get more, since their rounds cost next to nothing."""
-    return 6 if scan_work(n, d, k) > 2e6 else 12
+def patience(X: ndarray, k: int) -> int:
+    """How many rounds may fail. Small problems get more, since their rounds are cheap."""
+    return 6 if scan_work(X, k) > 2e6 else 12
 
 
 def search(state: Lloyd, rng: np.random.Generator, history: History, max_iter: int = 300) -> Lloyd:
@@ -88,7 +88,7 @@ def search(state: Lloyd, rng: np.random.Generator, history: History, max_iter: i
     deepest = min(DEPTH, k, len(distinct_rows(X, weights, k + DEPTH)) - k)
     costs = state.row_costs()
     best_cost = cost = float(costs.sum())
-    best_centres, failures, limit = state.centres.copy(), 0, patience(*X.shape, k)
+    best_centres, failures, limit = state.centres.copy(), 0, patience(X, k)
     history.note(cost, "searching")
     while k > 1 and deepest > 0 and failures < limit:
         count = deepest - failures % deepest

@@ -49,7 +49,7 @@ class Seeder:
         """D² sampling. Of `trials` rows drawn for a centre, the one that saves most is kept."""
         X, weights, cover = self.X, self.weights, self.cover
         candidates, blocks = np.empty((trials, X.shape[1])), len(cover.block_mass)
-        frame, work = tiles.empty_frame(X, trials), scan_work(*X.shape, trials) / 2
+        frame, work = tiles.empty_frame(X, trials), scan_work(X, trials) / 2
         takers = np.empty((trials, blocks, self.block // tiles.LANES), np.uint16)
         for draws in rng.random((len(self.centres) - self.count, trials)):
             seeding.draw_rows(X, weights, cover, draws, candidates)

@@ -39,7 +39,7 @@ def _one_pass(
     points[:k] = centres - origin
     parts = part_count(X, k)
     sums, totals = np.empty((parts, k, d + 1)), np.empty((parts, scores))
-    work = 5 * scan_work(len(X), d, k) if parts > 1 else 0
+    work = 5 * scan_work(X, k) if parts > 1 else 0
     frame = Frame(origin, points, np.ones(1))
     share(
         work, soft_pass, X, weights, frame, float(beta), metric == "sqeuclidean", sums, totals, out
@@ -98,7 +98,7 @@ class _Solver:
         return self.converge(paper_move(X, weights, centres, nearest(X, centres)), beta)
 
     def keep_apart(self, hard: ndarray) -> tuple[ndarray, float]:
-        """Soften a hard solution, with β raised until its closest centres stay half as far apart."""
+        """Soften a hard solution, raising β until no two centres get too close."""
         gaps = _gaps(hard, self.metric)
         closest = gaps[gaps > 0].min()
         if closest == np.inf:  # a single place: β changes nothing

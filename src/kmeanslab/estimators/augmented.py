@@ -32,7 +32,7 @@ class LearningAugmentedKMeans(CentreModel):
     ----------
     Those of `KMeans`, and:
     cluster_names_ : the hint that each cluster answers to, or None
-    disagreements_ : the rows that lie in another cluster than their hint's, most clearly wrong first
+    disagreements_ : the rows outside their hint's cluster, the most clearly wrong first
     disagreement_margins_ : how clearly, from 0 to 1
     alpha_ : the alpha that was used, or None
     """

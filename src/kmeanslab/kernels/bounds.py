@@ -12,7 +12,6 @@ A row meets three tests, each dearer than the last:
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy import ndarray
 
 from .exact import block_rows, squared_distance, weight_of
@@ -23,6 +22,7 @@ from .simd import (
     get,
     load,
     load8,
+    lowest_bit,
     maximum,
     minimum,
     prefetch,
@@ -65,8 +65,8 @@ class Bounds(NamedTuple):
     upper: ndarray
     lower: ndarray
     motion: ndarray  # a row for each centre, and a last one whose DRIFT is the largest
-    # Elkan's bounds, rows × groups of consecutive centres, with no rows where they aren't used. Each
-    # is stored with its group's `travel` added, so that rows which are skipped need no update.
+    # Elkan's bounds, rows × groups of consecutive centres, or empty where they don't pay. Each is
+    # stored with its group's `travel` added, so that rows which are skipped need no update.
     group_lower: ndarray
     travel: ndarray
     group_size: int
@@ -177,7 +177,7 @@ def _measure_open_groups(X: ndarray, i: int, centres: ndarray, scale: float, bou
     for first in range(0, width if open_count else 0, 8):
         groups = _open_groups(i, first, upper, bounds)
         while groups:
-            group = first + trailing_zeros(groups)
+            group = first + lowest_bit(groups)
             groups &= groups - 1
             put(table, i * width + group, np.inf)
             for j in range(group * size, minimum((group + 1) * size, k)):

@@ -26,7 +26,7 @@ def weight_of(weights: ndarray, i: int) -> float:
 
 @inlined
 def squared_distance(X: ndarray, i: int, centres: ndarray, j: int) -> float:
-    """Adds in NumPy's order (up to 128 columns), so that even rounding ties fall as they do there."""
+    """Adds in NumPy's order (up to 128 columns), so that even near ties fall as they do there."""
     d = X.shape[1]
     row, centre, whole = i * d, j * d, d & -8
     result = 0.0

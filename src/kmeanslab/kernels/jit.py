@@ -89,3 +89,8 @@ def routine(function: Callable[..., Any]) -> Any:
 def inlined(function: Callable[..., Any]) -> Any:
     """A routine that is too small to be worth a call."""
     return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
+
+
+def intrinsic(definition: Callable[..., Any]) -> Any:
+    """Define an operation by the LLVM code that it emits. Callers leave out its first argument."""
+    return numba.extending.intrinsic(definition)

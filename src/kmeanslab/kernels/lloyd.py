@@ -7,7 +7,7 @@ from .bounds import DRIFT, Bounds, reassign, survey_motion
 from .exact import add_row, block_rows, squared_distance, weight_of
 from .jit import kernel, routine
 from .simd import get, maximum, minimum, put
-from .tiles import HUGE, SCALE, Frame, new_workspace, place_centres, upper_bound
+from .tiles import HUGE, SCALE, Frame, new_workspace, place_centres, row_work, upper_bound
 
 # Why `iterate` returned.
 CONVERGED = 0  # no row moved
@@ -128,7 +128,7 @@ def iterate(
         put(progress, ITERATIONS, get(progress, ITERATIONS) + 1)
         if get(progress, SHIFT) == 0:
             return CONVERGED
-        put(progress, WORK, 1.5 * n + suspects * (6 + 0.15 * k + 0.03 * d * (k + 4)))
+        put(progress, WORK, 1.5 * n + suspects * row_work(d, k))
         if get(progress, WORK) >= worth_sharing:
             return SHARE
         put(tickets, 0, 0)

@@ -3,12 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy import ndarray
 
 from .exact import block_rows, squared_distance, weight_of
 from .jit import kernel, routine
-from .simd import bits, get, load, maximum, minimum, put, splat, sqrt, total, where
+from .simd import bits, get, load, lowest_bit, maximum, minimum, put, splat, sqrt, total, where
 from .threads import claimed
 from .tiles import (
     ABSOLUTE_ERROR,
@@ -142,7 +141,7 @@ def admit(
             if takers.size:
                 lanes &= np.int64(get(takers, (start + first) // LANES))
             while lanes:
-                i = get(rows, first + trailing_zeros(lanes))
+                i = get(rows, first + lowest_bit(lanes))
                 lanes &= lanes - 1
                 distance = squared_distance(X, i, centres, new)
                 if distance < get(cover.squared, i):

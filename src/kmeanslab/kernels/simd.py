@@ -12,7 +12,9 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from .jit import intrinsic
 
 INDEX = ir.IntType(32)
 
@@ -127,7 +129,7 @@ def _greater(builder: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def minimum(typing: Any, a: Any, b: Any) -> Any:
-    """Of vectors or scalars, in the type of `a`: one instruction, and quicker to compile than `min`."""
+    """Of vectors or scalars, in the type of `a`: quicker to compile and run than `min`."""
     return _lanewise(_lesser, a, b)
 
 
@@ -169,6 +171,12 @@ def bits(typing: Any, mask: Any) -> Any:
 @intrinsic
 def count_bits(typing: Any, a: Any) -> Any:
     return a(a), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def lowest_bit(typing: Any, a: Any) -> Any:
+    """The position of the lowest set bit of a non-zero integer."""
+    return a(a), lambda context, builder, signature, args: builder.cttz(args[0], cgutils.true_bit)
 
 
 def _fold(vector: Vector, combine: Callable[..., Any]) -> Any:

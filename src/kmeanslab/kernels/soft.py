@@ -47,7 +47,7 @@ def _exp(x: Vector) -> Vector:
 
 @routine
 def _soften(distances: ndarray, k: int, beta: float, squared: bool, summary: ndarray) -> None:
-    """Turn squared distances into exp(-β (d - least d)). Summarise: least d², least d, their sum."""
+    """Turn each d² into exp(-β (d - least d)). Note the least d², the least d, the sum."""
     least = splat(distances, np.inf)
     for j in range(k):
         least = minimum(load(distances, j * LANES), least)

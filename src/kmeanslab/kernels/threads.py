@@ -18,9 +18,11 @@ import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
-from numba.extending import intrinsic, lower_builtin, models, register_model
+from numba.extending import lower_builtin, models, register_model
 
-# Work is estimated in nanoseconds on one core. Below this, waking a thread costs more than it saves.
+from .jit import intrinsic
+
+# Work is estimated in nanoseconds on one core. Below this, waking a thread costs what it saves.
 WORTH_SHARING = 200_000
 
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)

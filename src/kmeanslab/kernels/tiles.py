@@ -9,7 +9,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy import ndarray
 
 from .exact import block_rows, two_nearest
@@ -21,6 +20,7 @@ from .simd import (
     get,
     load,
     load8,
+    lowest_bit,
     maximum,
     minimum,
     put,
@@ -93,6 +93,12 @@ def place_centres(centres: ndarray, frame: Frame) -> None:
     # Rounding moves a row and a centre by ROUNDING times their norms, and the row's norm is at most
     # the centre's plus the distance, which the relative error covers.
     put(frame.numbers, ABSOLUTE_ERROR, 3 * ROUNDING * math.sqrt(reach) + TINY)
+
+
+@inlined
+def row_work(d: int, k: int) -> float:
+    """Roughly, the nanoseconds that scanning one row takes."""
+    return 6 + 0.15 * k + 0.03 * d * (k + 4)
 
 
 @inlined
@@ -197,7 +203,7 @@ def judge_tile(X: ndarray, first: int, centres: ndarray, frame: Frame, space: Wo
     store(verdict, 2 * LANES, lower)
     doubtful = ~bits(upper < lower) & 0xFFFF
     while doubtful:
-        r = trailing_zeros(doubtful)
+        r = lowest_bit(doubtful)
         doubtful &= doubtful - 1
         nearest, near, far = two_nearest(X, get(space.rows, first + r), centres)
         put(verdict, r, nearest)

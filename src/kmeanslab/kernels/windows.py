@@ -1,11 +1,10 @@
 """Robust means of sorted values, for every α at once."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy import ndarray
 
 from .jit import kernel, routine
-from .simd import bits, get, load, minimum, put, smallest, splat, store
+from .simd import bits, get, load, lowest_bit, minimum, put, smallest, splat, store
 
 
 @kernel
@@ -20,7 +19,7 @@ def gather_columns(X: ndarray, rows: ndarray, first: int, out: ndarray) -> None:
 
 @routine
 def _sum_outwards(values: ndarray, c: int, sums: ndarray, squares: ndarray) -> float:
-    """Prefix sums that start at the median, which is returned, so that outliers can't spoil them."""
+    """Return the median. Prefix sums start there, so that outliers can't spoil them."""
     m = values.shape[1]
     middle = m // 2
     median = np.float64(get(values, c * m + middle))
@@ -50,7 +49,7 @@ def _first_least(scores: ndarray, count: int) -> int:
     for at in range(0, count, 8):
         found = bits(load(scores, at) > target) ^ 0xFF
         if found:
-            return at + trailing_zeros(found)
+            return at + lowest_bit(found)
     return 0
 
 

@@ -8,7 +8,7 @@ from numpy import ndarray
 from ...kernels.threads import share_each
 from ...kernels.windows import gather_columns
 
-# Takes a class's number and a function that gives the sorted columns of any rows; returns α × columns.
+# From a class's number and a function that sorts the columns of any rows, to α × columns.
 Estimator = Callable[[int, Callable[[ndarray], ndarray]], ndarray]
 
 

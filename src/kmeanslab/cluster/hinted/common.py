@@ -46,8 +46,8 @@ def class_rows(problem: Problem) -> list[ndarray]:
     if len(weights):
         if (weights % 1).any() or weights.sum() > max(MOST_REPEATS, len(weights)):
             raise InputError(
-                "this method counts rows, so sample_weight must hold whole numbers with a sum of at "
-                f"most {MOST_REPEATS:,}; auto, lloyd and label_means take any weights"
+                "this method counts rows, so sample_weight must hold whole numbers with a sum of "
+                f"at most {MOST_REPEATS:,}; auto, lloyd and label_means take any weights"
             )
         rows = np.repeat(rows, weights[rows].astype(np.int64))
     edges = np.searchsorted(hints[rows], np.arange(count + 1))

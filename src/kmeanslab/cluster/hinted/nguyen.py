@@ -1,4 +1,4 @@
-"""Nguyen, Chaturvedi and Nguyen (ICLR 2023): in each coordinate, the mean of the tightest window."""
+"""Nguyen, Chaturvedi and Nguyen (ICLR 2023): the mean of each coordinate's tightest window."""
 
 from collections.abc import Callable
 
