@@ -5,6 +5,7 @@ from numpy import ndarray
 
 from ..arrays import as_centres, as_weights, frozen
 from ..kernels import exact, tiles
+from ..kernels.frame import Frame, centre_frame, empty_frame
 from ..kernels.threads import share
 
 
@@ -22,10 +23,10 @@ def _check_fit(X: ndarray, centres: ndarray) -> None:
         raise ValueError(f"centres of shape {centres.shape} don't fit rows of shape {X.shape}")
 
 
-def frame_for(X: ndarray, centres: ndarray) -> tiles.Frame:
+def frame_for(X: ndarray, centres: ndarray) -> Frame:
     _check_fit(X, centres)
-    frame = tiles.empty_frame(X, len(centres))
-    tiles.centre_frame(centres, frame)
+    frame = empty_frame(X, len(centres))
+    centre_frame(centres, frame)
     return frame
 
 

@@ -4,30 +4,38 @@ import numpy as np
 from numpy import ndarray
 
 from ..arrays import as_centres
-from ..kernels import bounds, lloyd, threads, tiles
+from ..kernels import bounds, lloyd, threads
 from ..kernels.exact import block_rows
+from ..kernels.frame import NORMS, Frame, empty_points
+from ..kernels.groups import Groups
 from ..kernels.threads import share
+from ..kernels.tiles import row_work
 from ..progress import announce
 from .assign import cluster_totals, frame_for, own_distances, row_costs, scan_work
 from .result import Clustering
 
 _MEGABYTE = 1 << 20
-_NO_GROUPS = np.empty((0, 0), np.float32), np.empty(0, np.float32), 1
+_NO_GROUPS = Groups(np.empty((0, 0), np.float32), np.empty(0, np.float32), 1, 0)
 
 
-def _group_bounds(X: ndarray, k: int) -> tuple[ndarray, ndarray, int]:
+def _new_groups(X: ndarray, k: int) -> Groups:
     """Room for Elkan's bounds, where they pay: as fine as a share of the input's size allows."""
     n, d = X.shape
-    budget = min(110 * _MEGABYTE + max(X.nbytes - 48 * n, 0), 512 * _MEGABYTE)
-    most_groups = min(budget // (32 * n) * 8, 4 * d)
-    if d < 20 or d * k < 400 or most_groups < 8:
+    if d < MIN_D or d * k < MIN_DK:
+        return _NO_GROUPS
+    budget = min(150 * _MEGABYTE + max(X.nbytes - 48 * n, 0), 512 * _MEGABYTE)
+    most_groups = min(budget // (4 * n), 4 * d) & -16
+    if most_groups == 0:
         return _NO_GROUPS
     size = -(-k // most_groups)
-    groups = -(-k // size)
-    width = -(-groups // 8) * 8
-    travel = np.zeros(width, np.float32)
-    travel[groups:] = -np.inf  # padding is never near
-    return np.zeros((n, width), np.float32), travel, size
+    count = -(-k // size)
+    travel = np.zeros((count + 15) & -16, np.float32)
+    travel[count:] = -np.inf  # padding is never near
+    most_open = int((row_work.py_func(d, k) + len(travel)) / (8 + 0.08 * d) / size * OPEN)
+    return Groups(np.zeros((n, len(travel)), np.float32), travel, size, min(most_open, count))
+
+
+MIN_D, MIN_DK, OPEN = 20, 400, 1.0
 
 
 def fill_empty(
@@ -53,23 +61,33 @@ class Lloyd:
         self.X, self.weights, self.n_iter, self.converged = X, weights, 0, False
         self.centres = as_centres(centres)
         self.frame = frame_for(X, self.centres)
-        self.labels = np.zeros(n, np.int32)
+        padded = (n + 7) & -8
         self.bounds = bounds.Bounds(
-            self.labels,
-            np.empty(n, np.float32),
-            np.empty(n, np.float32),
+            np.zeros(padded, np.int32),
+            np.zeros(padded, np.float32),
+            np.zeros(padded, np.float32),
             np.zeros((len(centres) + 1, 4), np.float32),
-            *_group_bounds(X, len(centres)),
             np.empty((n, 2), np.int32),
             np.zeros((-(-n // block_rows.py_func(d)), 2), np.int64),
         )
+        self.labels = self.bounds.labels[:n]
+        self.groups = _new_groups(X, len(centres))
         self.progress = np.zeros(4)
         self._reassign(scan_all=True)
         self._recount()
 
     def _reassign(self, scan_all: bool = False, work: float | None = None) -> None:
         work = work or scan_work(self.X, len(self.centres))
-        share(work, bounds.reassign, self.X, self.centres, self.frame, self.bounds, scan_all)
+        share(
+            work,
+            bounds.reassign,
+            self.X,
+            self.centres,
+            self.frame,
+            self.bounds,
+            self.groups,
+            scan_all,
+        )
 
     def _recount(self) -> None:
         self.totals = cluster_totals(self.X, self.labels, len(self.centres), self.weights)
@@ -79,7 +97,7 @@ class Lloyd:
     def move_to(self, targets: ndarray) -> int:
         """Put the centres anywhere. Count the rows that change cluster."""
         lloyd.move_centres(
-            targets, self.centres, self.totals, self.frame, self.bounds, self.progress
+            targets, self.centres, self.totals, self.frame, self.bounds, self.groups, self.progress
         )
         self._reassign()
         return lloyd.apply_moves(self.X, self.weights, self.bounds, self.totals)
@@ -98,6 +116,7 @@ class Lloyd:
                 self.peaks,
                 self.frame,
                 self.bounds,
+                self.groups,
                 progress,
                 max_iter,
                 least_shift,
@@ -140,19 +159,18 @@ class Lloyd:
         )
         numbers = np.full(len(self.centres), k, np.int32)
         numbers[kept] = np.arange(len(kept))
-        bounds.renumber(numbers, k, self.bounds)
+        bounds.renumber(len(self.X), numbers, k, self.bounds)
         totals, peaks = np.zeros((k, d + 2)), np.zeros((k, 2))
         totals[: len(kept)], peaks[: len(kept)] = self.totals[kept], self.peaks[kept]
         self.totals, self.peaks = totals, peaks
         self.centres = targets.copy()
         self.centres[len(kept) :] = np.nan
-        self.frame = self.frame._replace(points=tiles.empty_frame(self.X, k).points)
-        labels, upper, lower, *_, moves, tallies = self.bounds
-        del self.bounds, _  # the old group bounds go before new ones come
-        motion = np.zeros((k + 1, 4), np.float32)
-        self.bounds = bounds.Bounds(
-            labels, upper, lower, motion, *_group_bounds(self.X, k), moves, tallies
-        )
+        points, numbers = empty_points(k, d)
+        numbers[:NORMS] = self.frame.numbers[:NORMS]
+        self.frame = Frame(self.frame.origin, points, numbers)
+        self.bounds = self.bounds._replace(motion=np.zeros((k + 1, 4), np.float32))
+        del self.groups  # the old ones go before the new ones come
+        self.groups = _new_groups(self.X, k)
         self.move_to(targets)
 
     def row_costs(self) -> ndarray:
@@ -161,7 +179,7 @@ class Lloyd:
     def removal_costs(self) -> ndarray:
         """Roughly, what each centre's rows would lose by going to their runners-up."""
         self._reassign(scan_all=True)
-        return bounds.sum_margins(self.weights, self.bounds, len(self.centres))
+        return bounds.sum_margins(len(self.X), self.weights, self.bounds, len(self.centres))
 
     def result(self) -> Clustering:
         cost = float(self.row_costs().sum())

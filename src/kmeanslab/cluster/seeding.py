@@ -6,63 +6,77 @@ import numpy as np
 from numpy import ndarray
 
 from ..arrays import as_weights, frozen
-from ..kernels import seeding, tiles
+from ..kernels import seeding
 from ..kernels.exact import block_rows
+from ..kernels.frame import centre_frame, empty_frame
 from ..kernels.threads import share
+from ..kernels.tiles import LANES
 from ..progress import announce
 from .assign import distinct_rows, scan_work
-
-_NO_TAKERS = np.empty((0, 0), np.uint16)
 
 
 class Seeder:
     """Adds centres one at a time, and keeps each row's distance to those so far."""
 
-    def __init__(self, X: ndarray, weights: ndarray, k: int) -> None:
+    def __init__(self, X: ndarray, weights: ndarray, k: int, trials: int = 1) -> None:
         n, d = X.shape
+        size, padded = block_rows.py_func(d), (n + 7) & -8
+        blocks = -(-n // size)
         self.X, self.weights, self.count = X, weights, 0
-        self.centres = np.empty((k, d))
-        self.block = block_rows.py_func(d)
+        self.centres, self.candidates = np.empty((k, d)), np.empty((trials, d))
+        self.frame = empty_frame(X, trials)
         self.cover = seeding.Cover(
-            np.zeros(n, np.int32), np.full(n, np.inf), np.zeros(-(-n // self.block)), np.zeros(k)
+            np.zeros(padded, np.int32),
+            np.full((padded, 1), np.inf),
+            np.zeros(blocks),
+            np.zeros((k, 1)),
+        )
+        self.trial = seeding.Trial(
+            np.empty((blocks, size), np.uint16),
+            np.empty(blocks, np.int64),
+            np.empty((trials, blocks, size // LANES), np.uint16),
+            np.empty((blocks, trials, LANES), np.float32),
         )
 
-    def add(self, point: ndarray) -> None:
-        self.centres[self.count] = point
-        new = self.centres[self.count : self.count + 1]
-        seeding.find_safe_radii(self.centres, self.count, new, self.cover.safe)
-        self._admit(_NO_TAKERS)
-
-    def _admit(self, takers: ndarray) -> None:
-        work = len(self.X) * (2 + self.X.shape[1] / 6)
+    def add(self, point: ndarray, winner: int = -1) -> None:
+        """`winner` is the point's place among the candidates that were just tried."""
+        X, centres, new = self.X, self.centres, self.count
+        centres[new] = point
+        if winner < 0:
+            seeding.find_safe_radii(centres, new, centres[new : new + 1], self.cover.safe)
+        work = len(X) * (2 + X.shape[1] / 3) / (1 if winner < 0 else new)
         share(
-            work, seeding.admit, self.X, self.weights, self.centres, self.count, self.cover, takers
+            work,
+            seeding.admit,
+            X,
+            self.weights,
+            centres,
+            new,
+            self.cover,
+            self.frame,
+            self.trial,
+            winner,
         )
         self.count += 1
         announce("seeding")
 
     def add_farthest(self) -> None:
-        squared = self.cover.squared
+        squared = self.cover.squared[: len(self.X), 0]
         self.add(self.X[np.argmax(squared * (self.weights > 0) if len(self.weights) else squared)])
 
-    def fill_by_distance(self, rng: np.random.Generator, trials: int) -> None:
-        """D² sampling. Of `trials` rows drawn for a centre, the one that saves most is kept."""
-        X, weights, cover = self.X, self.weights, self.cover
-        candidates, blocks = np.empty((trials, X.shape[1])), len(cover.block_mass)
-        frame, work = tiles.empty_frame(X, trials), scan_work(X, trials) / 2
-        takers = np.empty((trials, blocks, self.block // tiles.LANES), np.uint16)
-        for draws in rng.random((len(self.centres) - self.count, trials)):
+    def fill_by_distance(self, rng: np.random.Generator) -> None:
+        """D² sampling. Of the candidates drawn for a centre, the one that saves most is kept."""
+        X, weights, cover, candidates = self.X, self.weights, self.cover, self.candidates
+        work = scan_work(X, len(candidates)) / 2
+        for draws in rng.random((len(self.centres) - self.count, len(candidates))):
             seeding.draw_rows(X, weights, cover, draws, candidates)
-            if trials == 1:
-                self.add(candidates[0])
-                continue
-            seeding.find_safe_radii(self.centres, self.count, candidates, cover.safe)
-            tiles.centre_frame(candidates, frame)
-            gains = np.zeros((blocks, trials))
-            share(work, seeding.try_candidates, X, weights, cover, frame, gains, takers)
-            winner = gains.sum(axis=0).argmax()
-            self.centres[self.count] = candidates[winner]
-            self._admit(takers[winner])
+            winner = -1
+            if len(candidates) > 1:
+                seeding.find_safe_radii(self.centres, self.count, candidates, cover.safe)
+                centre_frame(candidates, self.frame)
+                share(work, seeding.try_candidates, X, weights, cover, self.frame, self.trial)
+                winner = seeding.best_candidate(self.trial)
+            self.add(candidates[winner], winner)
 
 
 def draw_by_weight(weights: ndarray, draws: ndarray) -> ndarray:
@@ -95,7 +109,7 @@ def complete(
     seeder = Seeder(X, weights, k)
     for centre in centres:
         seeder.add(centre)
-    seeder.fill_by_distance(rng, trials=1)
+    seeder.fill_by_distance(rng)
     return seeder.centres
 
 
@@ -106,11 +120,11 @@ def seed(
     X, weights = frozen(X), as_weights(weights, len(X))
     if method == "random":
         return _random_rows(X, k, weights, rng)
-    seeder = Seeder(X, weights, k)
+    seeder = Seeder(X, weights, k, 2 + int(math.log(k)) if method == "k-means++" else 1)
     seeder.add(X[_random_row(len(X), weights, rng)])
     if method == "farthest":
         for _ in range(k - 1):
             seeder.add_farthest()
     else:
-        seeder.fill_by_distance(rng, {"plain": 1, "k-means++": 2 + int(math.log(k))}[method])
+        seeder.fill_by_distance(rng)
     return seeder.centres

@@ -6,9 +6,9 @@ import numpy as np
 from numpy import ndarray
 
 from ..arrays import UNWEIGHTED, as_centres, frozen
+from ..kernels.frame import SCALE, Frame, empty_points
 from ..kernels.soft import soft_pass
 from ..kernels.threads import share
-from ..kernels.tiles import Frame
 from . import kmeans
 from .assign import all_distances, assign, mean_variance, nearest, part_count, scan_work
 from .lloyd import fill_empty
@@ -35,12 +35,12 @@ def _one_pass(
 ) -> tuple[ndarray, ndarray]:
     """The weighted means (NaN without mass), and the hard cost and, if asked, the free energy."""
     k, d = centres.shape
-    origin, points = centres.sum(axis=0) / k, np.zeros((-(-k // 4) * 4, d))
-    points[:k] = centres - origin
+    origin = centres.sum(axis=0) / k
+    frame = Frame(origin, *empty_points(k, d, np.float64))
+    frame.points[:k, :d], frame.numbers[SCALE] = centres - origin, 1.0
     parts = part_count(X, k)
     sums, totals = np.empty((parts, k, d + 1)), np.empty((parts, scores))
     work = 5 * scan_work(X, k) if parts > 1 else 0
-    frame = Frame(origin, points, np.ones(1))
     share(
         work, soft_pass, X, weights, frame, float(beta), metric == "sqeuclidean", sums, totals, out
     )

@@ -32,9 +32,16 @@ def squared_distance(X: ndarray, i: int, centres: ndarray, j: int) -> float:
     result = 0.0
     if whole:
         sums = splat(centres, 0.0)
-        for f in range(0, whole, 8):
+        for f in range(0, whole if d <= 128 else whole & 8, 8):
             step = load8(X, row + f, centres) - load8(centres, centre + f, centres)
             sums = sums + step * step
+        if d > 128:
+            others = splat(centres, 0.0)
+            for f in range(whole & 8, whole, 16):
+                step = load8(X, row + f, centres) - load8(centres, centre + f, centres)
+                other = load8(X, row + f + 8, centres) - load8(centres, centre + f + 8, centres)
+                sums, others = fma(step, step, sums), fma(other, other, others)
+            sums = sums + others
         result = total(sums)
     f = whole
     while f < d:

@@ -66,7 +66,7 @@ class _MachineCodeCache(NullCache):
                 draft.unlink(missing_ok=True)
 
 
-def _compile(function: Callable[..., Any], **options: bool) -> Any:
+def _compile(function: Callable[..., Any], **options: Any) -> Any:
     compiled = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     template = compiled.get_call_template
     # Left alone, Numba compiles a function again for each constant that it is called with.

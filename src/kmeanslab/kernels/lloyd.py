@@ -5,9 +5,11 @@ from numpy import ndarray
 
 from .bounds import DRIFT, Bounds, reassign, survey_motion
 from .exact import add_row, block_rows, squared_distance, weight_of
+from .frame import HUGE, Frame, place_centres, upper_bound
+from .groups import Groups
 from .jit import kernel, routine
 from .simd import get, maximum, minimum, put
-from .tiles import HUGE, SCALE, Frame, new_workspace, place_centres, row_work, upper_bound
+from .tiles import new_workspace, row_work
 
 # Why `iterate` returned.
 CONVERGED = 0  # no row moved
@@ -27,7 +29,7 @@ def apply_moves(X: ndarray, weights: ndarray, bounds: Bounds, totals: ndarray) -
     for block in range(len(bounds.tallies)):
         start = block * block_rows(X.shape[1])
         for move in range(start, start + get(bounds.tallies, 2 * block)):
-            i = start + get(bounds.moves, 2 * move)
+            i = move + get(bounds.moves, 2 * move)
             weight = weight_of(weights, i)
             if weight > 0:
                 moved += 1
@@ -68,6 +70,7 @@ def move_centres(
     totals: ndarray,
     frame: Frame,
     bounds: Bounds,
+    groups: Groups,
     progress: ndarray,
 ) -> None:
     """Move the centres to the targets, and prepare the bounds. A NaN centre is one just added."""
@@ -76,7 +79,7 @@ def move_centres(
     for j in range(k):
         squared, drift = squared_distance(targets, j, centres, j), 0.0
         if squared != 0:
-            drift = minimum(upper_bound(squared, get(frame.numbers, SCALE)), 10 * HUGE)
+            drift = minimum(upper_bound(squared, frame), 10 * HUGE)
             shift += squared
             gain += squared * get(totals, j * (d + 2) + d)
             for f in range(d):
@@ -87,7 +90,7 @@ def move_centres(
     put(progress, SHIFT, shift)
     put(progress, GAIN, gain)
     place_centres(centres, frame)
-    survey_motion(k, frame, bounds, new_workspace(frame.points))
+    survey_motion(k, frame, bounds.motion, groups, new_workspace(frame.points))
 
 
 @kernel
@@ -100,6 +103,7 @@ def iterate(
     peaks: ndarray,
     frame: Frame,
     bounds: Bounds,
+    groups: Groups,
     progress: ndarray,
     max_iter: int,
     least_shift: float,
@@ -124,7 +128,7 @@ def iterate(
             return trouble
         if get(progress, SHIFT) <= least_shift or get(progress, GAIN) <= least_gain:
             return STOPPED
-        move_centres(means, centres, totals, frame, bounds, progress)
+        move_centres(means, centres, totals, frame, bounds, groups, progress)
         put(progress, ITERATIONS, get(progress, ITERATIONS) + 1)
         if get(progress, SHIFT) == 0:
             return CONVERGED
@@ -132,4 +136,4 @@ def iterate(
         if get(progress, WORK) >= worth_sharing:
             return SHARE
         put(tickets, 0, 0)
-        reassign(X, centres, frame, bounds, False, tickets)
+        reassign(X, centres, frame, bounds, groups, False, tickets)

@@ -6,19 +6,29 @@ import numpy as np
 from numpy import ndarray
 
 from .exact import block_rows, squared_distance, weight_of
-from .jit import kernel, routine
-from .simd import bits, get, load, lowest_bit, maximum, minimum, put, splat, sqrt, total, where
+from .frame import HUGE, SCALE, Frame, at_most, error_of
+from .jit import inlined, kernel, routine
+from .simd import (
+    bits,
+    fma,
+    gather_column,
+    get,
+    load,
+    lowest_bit,
+    maximum,
+    minimum,
+    put,
+    splat,
+    store,
+    total,
+    where,
+)
 from .threads import claimed
 from .tiles import (
-    ABSOLUTE_ERROR,
-    HUGE,
     LANES,
-    RELATIVE_ERROR,
-    SCALE,
-    TINY,
-    UP,
-    Frame,
+    Workspace,
     fill_tile,
+    list_flagged,
     new_workspace,
     pad_rows,
     tile_distances,
@@ -26,12 +36,21 @@ from .tiles import (
 
 
 class Cover(NamedTuple):
-    """How well the centres so far cover the rows."""
+    """How well the centres so far cover the rows, which are padded to a multiple of 8."""
 
     owner: ndarray  # each row's nearest centre
-    squared: ndarray  # its exact squared distance
+    squared: ndarray  # its exact squared distance, in one column
     block_mass: ndarray  # the weighted sum of those in each block
     safe: ndarray  # for each centre: within this squared distance, no candidate takes a row from it
+
+
+class Trial(NamedTuple):
+    """What trying a few candidates for the next centre found."""
+
+    rows: ndarray  # blocks × the rows that weren't safe, counted from the block's start
+    counts: ndarray  # how many those are
+    takers: ndarray  # candidates × blocks × a bit for each of those rows that it might take
+    gains: ndarray  # blocks × candidates × lanes
 
 
 @kernel
@@ -73,51 +92,118 @@ def find_safe_radii(centres: ndarray, count: int, candidates: ndarray, safe: nda
         put(safe, j, 0.2499 * nearest)
 
 
+@inlined
+def _list_unsafe(start: int, stop: int, cover: Cover, space: Workspace) -> int:
+    for first in range(start, stop, 64):
+        flags = 0
+        for i in range(first, minimum(first + 64, stop), 8):
+            safe = gather_column(cover.safe, cover.owner, i, 0, cover.safe)
+            flags |= bits(load(cover.squared, i) > safe) << (i - first)
+        put(space.flags, (first - start) >> 6, flags)
+    return list_flagged(start, stop, space)
+
+
 @routine
-def _list_unsafe(start: int, stop: int, cover: Cover, rows: ndarray) -> int:
-    count = 0
-    for i in range(start, stop):
-        put(rows, count, i)
-        count += get(cover.squared, i) > get(cover.safe, get(cover.owner, i))
-    return count
+def _try_block(
+    X: ndarray,
+    block: int,
+    weights: ndarray,
+    cover: Cover,
+    frame: Frame,
+    trial: Trial,
+    space: Workspace,
+) -> None:
+    size, blocks, trials = block_rows(X.shape[1]), len(cover.block_mass), len(trial.takers)
+    scale, error, own = get(frame.numbers, SCALE), error_of(frame), space.verdict
+    count = _list_unsafe(block * size, minimum((block + 1) * size, len(X)), cover, space)
+    pad_rows(space.rows, count)
+    put(trial.counts, block, count)
+    for c in range(count):
+        put(trial.rows, block * size + c, get(space.rows, c) - block * size)
+    for c in range(trials):
+        store(trial.gains, (block * trials + c) * LANES, splat(own, 0.0))
+    for first in range(0, count, LANES):
+        fill_tile(X, space.rows, first, frame, space.tile)
+        tile_distances(space.tile, X.shape[1], frame.points, space.distances)
+        for half in range(0, LANES, 8):
+            exact = gather_column(cover.squared, space.rows, first + half, 0, cover.squared)
+            store(own, half, exact * scale * scale)
+        store(own, LANES, splat(own, 1.0))
+        if len(weights) or first + LANES > count:
+            for r in range(LANES):
+                weight = weight_of(weights, get(space.rows, first + r))
+                put(own, LANES + r, weight if first + r < count else 0.0)
+        squared, weight_vector = load(own, 0), load(own, LANES)
+        # A candidate that is measured beyond this is truly farther than the row's own centre.
+        reach = at_most(squared, error) * (1 + error[0])
+        reach = where(reach < HUGE, reach * reach, np.inf)
+        for c in range(trials):
+            distance, at = load(space.distances, c * LANES), (block * trials + c) * LANES
+            store(
+                trial.gains,
+                at,
+                fma(maximum(squared - distance, 0.0), weight_vector, load(trial.gains, at)),
+            )
+            stays = bits(distance > reach) & bits(distance < np.inf)
+            put(trial.takers, ((c * blocks + block) * size + first) >> 4, ~stays)
 
 
 @kernel
 def try_candidates(
-    X: ndarray,
-    weights: ndarray,
-    cover: Cover,
-    frame: Frame,
-    gains: ndarray,
-    takers: ndarray,
-    tickets: ndarray,
+    X: ndarray, weights: ndarray, cover: Cover, frame: Frame, trial: Trial, tickets: ndarray
 ) -> None:
-    """Estimate each candidate's gain in each block, and note which rows it might take.
+    """Estimate what each of the frame's points would save, and note which rows it might take."""
+    space = new_workspace(frame.points)
+    for block in claimed(tickets, len(cover.block_mass)):
+        _try_block(X, block, weights, cover, frame, trial, space)
 
-    `takers[c, block]` has 16 bits for each tile of the block's unsafe rows.
-    """
-    space, size = new_workspace(frame.points), block_rows(X.shape[1])
-    blocks, scale, own = len(cover.block_mass), get(frame.numbers, SCALE), space.verdict
-    for block in claimed(tickets, blocks):
-        count = _list_unsafe(block * size, minimum((block + 1) * size, len(X)), cover, space.rows)
-        pad_rows(space.rows, count)
-        for first in range(0, count, LANES):
-            fill_tile(X, space.rows, first, frame, space.tile)
-            tile_distances(space.tile, frame.points, space.distances)
-            for r in range(LANES):
-                i = get(space.rows, first + r)
-                put(own, r, get(cover.squared, i) * scale * scale)
-                put(own, LANES + r, weight_of(weights, i) if first + r < count else 0.0)
-            squared, weight = load(own, 0), load(own, LANES)
-            reach = (sqrt(squared) * UP + TINY + get(frame.numbers, ABSOLUTE_ERROR)) * (
-                1 + 2 * get(frame.numbers, RELATIVE_ERROR)
+
+@kernel
+def best_candidate(trial: Trial) -> int:
+    (blocks, trials, _), winner, best = trial.gains.shape, 0, 0.0
+    for c in range(trials):
+        gain = 0.0
+        for block in range(blocks):
+            gain += total(load(trial.gains, (block * trials + c) * LANES))
+        if gain > best:
+            winner, best = c, gain
+    return winner
+
+
+@routine
+def _admit_block(
+    X: ndarray,
+    block: int,
+    weights: ndarray,
+    centres: ndarray,
+    new: int,
+    cover: Cover,
+    trial: Trial,
+    winner: int,
+    space: Workspace,
+) -> None:
+    size, count = block_rows(X.shape[1]), 0
+    start, stop = block * size, minimum((block + 1) * size, len(X))
+    if winner < 0:
+        count = _list_unsafe(start, stop, cover, space)
+    else:
+        tried, takers = get(trial.counts, block), winner * len(cover.block_mass) * size + start
+        for first in range(0, tried, LANES):
+            lanes = (
+                get(trial.takers, (takers + first) >> 4) & (1 << minimum(tried - first, LANES)) - 1
             )
-            reach = where(reach < HUGE, reach * reach, np.inf)
-            for c in range(len(takers)):
-                distance, at = load(space.distances, c * LANES), block * len(takers) + c
-                put(gains, at, get(gains, at) + total(maximum(squared - distance, 0.0) * weight))
-                stays = bits(where(distance < np.inf, distance, 0.0) > reach)
-                put(takers, ((c * blocks + block) * size + first) // LANES, ~stays)
+            while lanes:
+                put(space.rows, count, start + get(trial.rows, start + first + lowest_bit(lanes)))
+                lanes &= lanes - 1
+                count += 1
+    for c in range(count):
+        i = get(space.rows, c)
+        distance, before = squared_distance(X, i, centres, new), get(cover.squared, i)
+        owner = get(cover.owner, i)
+        put(cover.owner, i, owner + (new - owner) * (distance < before))
+        put(cover.squared, i, minimum(distance, before))
+    if count:
+        put(cover.block_mass, block, _weighted_sum(cover.squared, weights, start, stop))
 
 
 @kernel
@@ -127,29 +213,15 @@ def admit(
     centres: ndarray,
     new: int,
     cover: Cover,
-    takers: ndarray,
+    frame: Frame,
+    trial: Trial,
+    winner: int,
     tickets: ndarray,
 ) -> None:
-    """Give centre `new` the rows that are nearer to it. `takers`, unless empty, rules some out."""
-    size = block_rows(X.shape[1])
-    rows = np.empty(size + 1, np.int64)
+    """Give centre `new` the rows that are nearer to it. `winner` is its place in a trial, or -1."""
+    space = new_workspace(frame.points)
     for block in claimed(tickets, len(cover.block_mass)):
-        start, stop = block * size, minimum((block + 1) * size, len(X))
-        count, changed = _list_unsafe(start, stop, cover, rows), new == 0
-        for first in range(0, count, LANES):
-            lanes = (1 << minimum(count - first, LANES)) - 1
-            if takers.size:
-                lanes &= np.int64(get(takers, (start + first) // LANES))
-            while lanes:
-                i = get(rows, first + lowest_bit(lanes))
-                lanes &= lanes - 1
-                distance = squared_distance(X, i, centres, new)
-                if distance < get(cover.squared, i):
-                    put(cover.squared, i, distance)
-                    put(cover.owner, i, new)
-                    changed = True
-        if changed:
-            put(cover.block_mass, block, _weighted_sum(cover.squared, weights, start, stop))
+        _admit_block(X, block, weights, centres, new, cover, trial, winner, space)
 
 
 @routine

@@ -70,7 +70,8 @@ def _convert(context: Any, builder: Any, value: Any, source: Any, target: Vector
 
 def _call(builder: Any, name: str, *args: Any) -> Any:
     kind = args[0].type
-    suffix = f"v{kind.count}{kind.element.intrinsic_name}"
+    is_vector = isinstance(kind, ir.VectorType)
+    suffix = f"v{kind.count}{kind.element.intrinsic_name}" if is_vector else kind.intrinsic_name
     signature = ir.FunctionType(kind, [kind] * len(args))
     function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.{suffix}")
     return builder.call(function, args)
@@ -267,32 +268,80 @@ def put(typing: Any, array: Any, at: Any, value: Any) -> Any:
     return types.void(array, types.intp, value), generate
 
 
+# Each round swaps one bit of the row number with one of the column number, by shuffles that x86 and
+# Arm both have as single instructions.
+_TRANSPOSE_ROUNDS = [
+    (2, [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
+    (1, [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
+    (4, [0, 1, 2, 3, 8, 9, 10, 11], [4, 5, 6, 7, 12, 13, 14, 15]),
+]
+
+
+def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
+    """Of 8 vectors, or of the two 4 × 4 squares in 4 vectors."""
+    for step, low, high in _TRANSPOSE_ROUNDS[: len(rows).bit_length() - 1]:
+        for r in (r for r in range(len(rows)) if not r & step):
+            a, b = rows[r], rows[r + step]
+            rows[r], rows[r + step] = _shuffle(builder, a, b, low), _shuffle(builder, a, b, high)
+    return rows
+
+
 @intrinsic
 def transpose(typing: Any, array: Any, at: Any, stride: Any) -> Any:
     """Transpose in place the 8 × 8 square whose rows start at `at`, `at + stride` and so on."""
-    # Each round swaps one bit of the row number with one of the column number, by shuffles that
-    # x86 and Arm both have as single instructions.
-    rounds = [
-        (2, [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
-        (1, [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
-        (4, [0, 1, 2, 3, 8, 9, 10, 11], [4, 5, 6, 7, 12, 13, 14, 15]),
-    ]
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         starts = [builder.add(args[1], builder.mul(args[2], args[2].type(r))) for r in range(8)]
         addresses = [_address(context, builder, array, args[0], start, 8) for start in starts]
-        rows = [builder.load(address, align=1) for address in addresses]
-        for step, low, high in rounds:
-            for r in (r for r in range(8) if not r & step):
-                a, b = rows[r], rows[r + step]
-                rows[r], rows[r + step] = (
-                    _shuffle(builder, a, b, low),
-                    _shuffle(builder, a, b, high),
-                )
+        rows = _transposed(builder, [builder.load(address, align=1) for address in addresses])
         for row, address in zip(rows, addresses, strict=True):
             builder.store(row, address, align=1)
 
     return types.void(array, types.intp, types.intp), generate
+
+
+def _eight_rows(context: Any, builder: Any, signature: Any, args: Any, width: Any) -> list[Any]:
+    """Where in a table the 8 rows start that are numbered from `numbers[first]` on."""
+    kind, numbers, first = signature.args[1], args[1], args[2]
+    start = builder.gep(context.make_array(kind)(context, builder, numbers).data, [first])
+    loaded = (builder.load(builder.gep(start, [first.type(r)])) for r in range(8))
+    return [builder.mul(context.cast(builder, r, kind.dtype, types.intp), width) for r in loaded]
+
+
+@intrinsic
+def gather_column(typing: Any, table: Any, numbers: Any, first: Any, column: Any, like: Any) -> Any:
+    """`table[numbers[first : first + 8], column]`, in the type of the array `like`."""
+    vector = Vector(like.dtype, 8)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array = context.make_array(table)(context, builder, args[0])
+        starts = _eight_rows(
+            context, builder, signature, args, builder.extract_value(array.shape, 1)
+        )
+        values = context.get_value_type(Vector(table.dtype, 8))(ir.Undefined)
+        for r, start in enumerate(starts):
+            value = builder.load(builder.gep(builder.gep(array.data, [start]), [args[3]]))
+            values = builder.insert_element(values, value, INDEX(r))
+        return _convert(context, builder, values, table.dtype, vector)
+
+    return vector(table, numbers, types.intp, types.intp, like), generate
+
+
+@intrinsic
+def gather_four_columns(typing: Any, table: Any, numbers: Any, first: Any) -> Any:
+    """The columns of `table[numbers[first : first + 8]]`, for a table that has four."""
+    columns = types.UniTuple(Vector(table.dtype, 8), 4)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        starts = _eight_rows(context, builder, signature, args, args[2].type(4))
+        rows = [
+            builder.load(_address(context, builder, table, args[0], at, 4), align=1)
+            for at in starts
+        ]
+        pairs = [_shuffle(builder, rows[r], rows[r + 4], range(8)) for r in range(4)]
+        return context.make_tuple(builder, columns, _transposed(builder, pairs))
+
+    return columns(table, numbers, types.intp), generate
 
 
 @intrinsic
@@ -300,7 +349,9 @@ def prefetch(typing: Any, array: Any, at: Any) -> Any:
     """Ask for an element's cache line ahead of its use."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = builder.bitcast(_address(context, builder, array, *args, 1), cgutils.voidptr_t)
+        address = builder.bitcast(
+            _address(context, builder, array, args[0], args[1], 1), cgutils.voidptr_t
+        )
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, INDEX, INDEX, INDEX])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [address, INDEX(0), INDEX(3), INDEX(1)])

@@ -6,6 +6,7 @@ import numpy as np
 from numpy import ndarray
 
 from .exact import weight_of
+from .frame import Frame
 from .jit import inlined, kernel, routine
 from .simd import (
     Vector,
@@ -24,7 +25,7 @@ from .simd import (
     where,
 )
 from .threads import claimed
-from .tiles import Frame, fill_tile, tile_distances
+from .tiles import fill_tile, tile_distances
 
 LANES = 8  # rows in a float64 tile
 NARROW = 24  # up to this width, each lane keeps sums of its own
@@ -123,7 +124,7 @@ def soft_pass(
                 put(rows, r, i)
                 put(summary, 3 * LANES + r, weight_of(weights, i) if first + r < stop else 0.0)
             fill_tile(X, rows, 0, frame, tile)
-            tile_distances(tile, frame.points, shares)
+            tile_distances(tile, d, frame.points, shares)
             _soften(shares, k, beta, squared, summary)
             if len(out):
                 for r in range(minimum(stop - first, LANES)):

@@ -1,0 +1,1 @@
+"""Our speed as ratios to peers, measured in one run. `make bench` runs them."""

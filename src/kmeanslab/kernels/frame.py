@@ -1,0 +1,104 @@
+"""The float32 frame in which distances are filtered, and the proven error of that filter."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from .jit import inlined, kernel, routine
+from .simd import fma, get, load8, maximum, minimum, put, splat, sqrt, total
+
+ROUNDING = 2.0**-24
+# Bounds are float32, in the frame's units. These keep them safe from rounding and overflow.
+UP, DOWN = np.float32(1 + 4 * ROUNDING), np.float32(1 - 4 * ROUNDING)
+TINY, HUGE = np.float32(1e-16), np.float32(1e18)
+
+
+class Frame(NamedTuple):
+    """Centres, shifted and scaled so that float32 holds them well. Rows get the same treatment."""
+
+    origin: ndarray
+    points: ndarray  # (centres - origin) * scale, padded with zeros to multiples of 4 × 8
+    numbers: ndarray  # the entries named below, then each point's squared norm
+
+
+SCALE, RELATIVE_ERROR, ABSOLUTE_ERROR, REACH, NORMS = range(5)
+
+
+def empty_points(k: int, d: int, dtype: type = np.float32) -> tuple[ndarray, ndarray]:
+    rows = (k + 3) & -4
+    return np.zeros((rows, (d + 7) & -8), dtype), np.zeros(NORMS + rows)
+
+
+def empty_frame(X: ndarray, k: int) -> Frame:
+    d = X.shape[1]
+    return Frame(np.empty(d, np.float64 if X.itemsize == 8 else np.float32), *empty_points(k, d))
+
+
+@kernel
+def centre_frame(centres: ndarray, frame: Frame) -> None:
+    """Choose the origin and the scale, a power of two, and place the centres."""
+    k, d = centres.shape
+    origin, spread, limit = frame.origin, 0.0, 100 if frame.origin.itemsize == 4 else 500
+    for f in range(d):
+        put(origin, f, 0.0)
+    for j in range(k):
+        for f in range(d):
+            put(origin, f, get(origin, f) + get(centres, j * d + f) * (1 / k))
+    for j in range(k):
+        for f in range(d):
+            spread = maximum(abs(get(centres, j * d + f) - get(origin, f)), spread)
+    exponent = maximum(minimum(math.frexp(spread)[1], limit), -limit)
+    put(frame.numbers, SCALE, math.ldexp(1.0, -exponent))
+    put(frame.numbers, RELATIVE_ERROR, math.expm1((d / 2 + 16) * ROUNDING))
+    place_centres(centres, frame)
+
+
+@routine
+def place_centres(centres: ndarray, frame: Frame) -> None:
+    (k, d), width = centres.shape, frame.points.shape[1]
+    scale, reach = get(frame.numbers, SCALE), 0.0
+    for j in range(k):
+        for f in range(d):
+            shifted = get(centres, j * d + f) - get(frame.origin, f)
+            put(frame.points, j * width + f, shifted * scale)
+        squares = splat(centres, 0.0)
+        for f in range(0, width, 8):
+            point = load8(frame.points, j * width + f, centres)
+            squares = fma(point, point, squares)
+        put(frame.numbers, NORMS + j, total(squares))
+        reach = maximum(reach, total(squares))
+    put(frame.numbers, REACH, math.sqrt(reach))
+    # Rounding moves a row and a centre by ROUNDING times their norms, and the row's norm is at most
+    # the centre's plus the distance, which the relative error covers.
+    put(frame.numbers, ABSOLUTE_ERROR, 3 * ROUNDING * math.sqrt(reach) + TINY)
+
+
+@inlined
+def error_of(frame: Frame) -> tuple[np.float32, np.float32]:
+    """The relative and the absolute error of a distance that is measured in the frame."""
+    relative, absolute = get(frame.numbers, RELATIVE_ERROR), get(frame.numbers, ABSOLUTE_ERROR)
+    return np.float32(relative), np.float32(absolute)
+
+
+@inlined
+def at_least(squared: Any, error: tuple[np.float32, np.float32]) -> Any:
+    """The least that a distance can be, given its measured square: a vector or a scalar."""
+    return minimum(sqrt(maximum(squared, 0.0)), HUGE) * (np.float32(1) - error[0]) - error[1]
+
+
+@inlined
+def at_most(squared: Any, error: tuple[np.float32, np.float32]) -> Any:
+    return sqrt(squared) * (np.float32(1) + error[0]) + error[1]
+
+
+@inlined
+def upper_bound(squared: float, frame: Frame) -> np.float32:
+    """From an exact squared distance in the data's own units."""
+    return np.float32(sqrt(squared) * get(frame.numbers, SCALE)) * UP + TINY
+
+
+@inlined
+def lower_bound(squared: float, frame: Frame) -> np.float32:
+    return np.float32(minimum(sqrt(squared) * get(frame.numbers, SCALE), HUGE)) * DOWN - TINY
