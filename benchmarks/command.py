@@ -60,7 +60,9 @@ def cost(X, out):
 
 
 def main(rows=1_000_000, repeats=1):
-    print(f"| {rows:,} rows | columns | K | kmeanslab | script | speed-up | cost over the script's |")
+    print(
+        f"| {rows:,} rows | columns | K | kmeanslab | script | speed-up | cost over the script's |"
+    )
     print("|---|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

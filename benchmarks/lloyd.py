@@ -29,7 +29,11 @@ def _intel(X, start, iterations):
 
 def _faiss(X, start, iterations):
     model = faiss.Kmeans(
-        X.shape[1], len(start), niter=iterations, max_points_per_centroid=len(X), min_points_per_centroid=1
+        X.shape[1],
+        len(start),
+        niter=iterations,
+        max_points_per_centroid=len(X),
+        min_points_per_centroid=1,
     )
     model.train(X, init_centroids=start.astype(np.float32))
     return model.centroids
@@ -59,7 +63,10 @@ def compare(title, names):
         for peer in PEERS.values():
             seconds, centres = best_time(partial(peer, X, start, model.n_iter_))
             excess = cost(X, centres) / our_cost - 1
-            cells.append(f"{seconds / ours:.1f}×" + f" (cost {excess:+.1%})" * bool(abs(excess) > SAME_ANSWER))
+            cells.append(
+                f"{seconds / ours:.1f}×"
+                + f" (cost {excess:+.1%})" * bool(abs(excess) > SAME_ANSWER)
+            )
             rivals += [seconds] * bool(excess <= SAME_ANSWER)
         ratios.append(min(rivals, default=np.nan) / ours)
         size = f"{len(X):,} × {X.shape[1]:,}, {k:,}"

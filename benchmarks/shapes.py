@@ -44,11 +44,15 @@ class Shape(NamedTuple):
 
 SHAPES = {
     "seeds": Shape(lambda: published.read_seeds(mirrored("seeds_dataset.txt")).X, 3, True),
-    "oregon": Shape(lambda: embed(read_edges(mirrored("oregon1_010428.txt.gz")).adjacency).points, 10, True),
+    "oregon": Shape(
+        lambda: embed(read_edges(mirrored("oregon1_010428.txt.gz")).adjacency).points, 10, True
+    ),
     "phy": Shape(lambda: published.read_phy_subset(mirrored("ml-quantum.mat")).X, 25, True),
     "cifar10": Shape(lambda: _cifar10()[:10_000].astype(np.float32), 10, True),
     "cifar10-all": Shape(lambda: _cifar10().astype(np.float32), 10, True),
-    "pixels": Shape(lambda: read_image(mirrored("coffee.png")).pixels().astype(np.float32), 16, True),
+    "pixels": Shape(
+        lambda: read_image(mirrored("coffee.png")).pixels().astype(np.float32), 16, True
+    ),
     "birch1": Shape(lambda: _franti("birch1"), 100, True),
     "million": Shape(lambda: blobs(1_000_000, 32, 100), 100),
     "many-centres": Shape(lambda: blobs(100_000, 128, 1000), 1000),

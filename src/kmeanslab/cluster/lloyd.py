@@ -21,21 +21,18 @@ _NO_GROUPS = Groups(np.empty((0, 0), np.float32), np.empty(0, np.float32), 1, 0)
 def _new_groups(X: ndarray, k: int) -> Groups:
     """Room for Elkan's bounds, where they pay: as fine as a share of the input's size allows."""
     n, d = X.shape
-    if d < MIN_D or d * k < MIN_DK:
+    if d < 64 or k < 32:
         return _NO_GROUPS
     budget = min(150 * _MEGABYTE + max(X.nbytes - 48 * n, 0), 512 * _MEGABYTE)
-    most_groups = min(budget // (4 * n), 4 * d) & -16
+    most_groups = min(budget // (4 * n), 2 * d) & -16
     if most_groups == 0:
         return _NO_GROUPS
     size = -(-k // most_groups)
     count = -(-k // size)
     travel = np.zeros((count + 15) & -16, np.float32)
     travel[count:] = -np.inf  # padding is never near
-    most_open = int((row_work.py_func(d, k) + len(travel)) / (8 + 0.08 * d) / size * OPEN)
+    most_open = int((row_work.py_func(d, k) + len(travel)) / (8 + 0.08 * d) / size * 0.7)
     return Groups(np.zeros((n, len(travel)), np.float32), travel, size, min(most_open, count))
-
-
-MIN_D, MIN_DK, OPEN = 20, 400, 1.0
 
 
 def fill_empty(

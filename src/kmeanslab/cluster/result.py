@@ -35,7 +35,7 @@ class History:
         announce(stage, self.points[-1][1])
 
     def ending_at(self, cost: float) -> ndarray:
-        """The curve of a fit that ends at `cost`. Anything cheaper it passed over counts as that."""
+        """The curve of a fit that ends at `cost`. A cheaper state on the way counts as that."""
         curve = np.array([*self.points, (perf_counter() - self.began, cost)])
         np.maximum(curve[:, 1], cost, out=curve[:, 1])
         curve[-1, 1] = cost

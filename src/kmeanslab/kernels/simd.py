@@ -246,6 +246,19 @@ def store(typing: Any, array: Any, at: Any, value: Any) -> Any:
 
 
 @intrinsic
+def accumulate(typing: Any, array: Any, at: Any, value: Any) -> Any:
+    """Add a vector to elements of an array, in the array's type."""
+    vector = Vector(array.dtype, value.lanes)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _address(context, builder, array, args[0], args[1], value.lanes)
+        added = _convert(context, builder, args[2], value.dtype, vector)
+        builder.store(builder.fadd(builder.load(address, align=1), added), address, align=1)
+
+    return types.void(array, types.intp, value), generate
+
+
+@intrinsic
 def get(typing: Any, array: Any, at: Any) -> Any:
     """One element. Unlike `array[at]`, it spends no time on the chance that `at` is negative."""
 

@@ -1,20 +1,22 @@
-"""Principal components. Rows are centred in float64 before any product, and never all copied."""
+"""Principal components, by whichever of three solvers is cheapest. None copies the data."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy import ndarray
 
 from ..arrays import as_weights, frozen, row_chunks
-from ..cluster.assign import label_means
 from ..errors import InputError
+from .scatter import Scatter
 
-NARROW = 8  # up to this width, matrix products waste their time on set-up
-DIRECT = 512  # up to this width, the covariance is always the quickest way
-RESIDUAL = (
-    1e-4  # the iterative solver stops at this |Cv − λv| / λ, which leaves λ right to about 1e-8
-)
+# The iterative solver stops at this |Cv − λv| / λ. The error in λ is about its square.
+RESIDUAL = {np.float32: 3e-4, np.float64: 1e-7}
+# Products in float32 are trusted only for eigenvalues above this share of the largest.
+SINGLE_RANGE = 1e-4
+
+# From the scatter, a count and the type for products, to eigenvalues and vectors in columns.
+Solver = Callable[[Scatter, int, type], tuple[ndarray, ndarray]]
 
 
 @dataclass
@@ -44,41 +46,106 @@ class Axes:
         return out
 
 
-def _centred(X: ndarray, mean: ndarray, weights: ndarray) -> Iterator[ndarray]:
-    for rows in row_chunks(X, max(1 << 17, 512 * X.shape[1])):
-        chunk = X[rows] - mean
-        if len(weights):
-            chunk *= np.sqrt(weights[rows])[:, None]
-        yield chunk
-
-
-def _mean(X: ndarray, weights: ndarray) -> tuple[ndarray, float]:
-    means, mass = label_means(X, np.zeros(len(X), np.int32), 1, weights)
-    return means[0], float(mass[0])
-
-
-def _scatter(X: ndarray, mean: ndarray, weights: ndarray) -> ndarray:
-    scatter = np.zeros((X.shape[1],) * 2)
-    for chunk in _centred(X, mean, weights):
-        scatter += chunk.T @ chunk
-    return scatter
-
-
 def covariance(X: ndarray, weights: ndarray | None = None) -> tuple[ndarray, ndarray]:
     """The mean, and the covariance divided by N."""
-    X, weights = frozen(X), as_weights(weights, len(X))
-    mean, mass = _mean(X, weights)
-    return mean, _scatter(X, mean, weights) / mass
+    scatter = Scatter(frozen(X), as_weights(weights, len(X)))
+    return scatter.mean, scatter.matrix(np.float64) / scatter.mass
 
 
-def fit_pca(X: ndarray, n_components: int, weights: ndarray | None = None) -> Axes:
-    X, weights = frozen(X), as_weights(weights, len(X))
-    if not 0 <= n_components <= min(X.shape):
-        raise InputError(f"n_components must lie from 0 to {min(X.shape)}, not {n_components}")
-    mean, mass = _mean(X, weights)
-    scatter = _scatter(X, mean, weights)
-    values, vectors = np.linalg.eigh(scatter)
-    values, components = values[::-1][:n_components].clip(0), vectors.T[::-1][:n_components]
-    signs = np.sign(components[np.arange(n_components), np.abs(components).argmax(axis=1)])
-    divisor = mass - 1 if mass > 1 else mass
-    return Axes(mean, components * signs[:, None], values / divisor, np.trace(scatter) / divisor)
+def _top_pairs(matrix: ndarray, count: int) -> tuple[ndarray, ndarray]:
+    """The largest eigenvalues, and their vectors as columns; NaN if a product overflowed."""
+    if not np.isfinite(matrix).all():
+        return np.full(count, np.nan), matrix[:, :count]
+    values, vectors = np.linalg.eigh(matrix)
+    return values[::-1][:count], vectors[:, ::-1][:, :count]
+
+
+def by_covariance(scatter: Scatter, count: int, precision: type) -> tuple[ndarray, ndarray]:
+    return _top_pairs(scatter.matrix(precision), count)
+
+
+def by_gram(scatter: Scatter, count: int, precision: type) -> tuple[ndarray, ndarray]:
+    """For few rows: the eigenvectors of the rows' inner products lead to the same axes."""
+    values, mixes = _top_pairs(sum(part @ part.T for part in scatter.centred_columns()), count)
+    vectors = np.concatenate([part.T @ mixes for part in scatter.centred_columns()])
+    return values, np.linalg.qr(vectors)[0]
+
+
+def _orthonormal(block: ndarray) -> ndarray:
+    """Rows that span the same space, from their inner products where that is safe: QR is slow."""
+    gram = block @ block.T
+    norms = np.sqrt(gram.diagonal())
+    if norms.all():
+        values, vectors = np.linalg.eigh(gram / norms / norms[:, None])
+        if values[0] > 1e-10:
+            return (vectors / np.sqrt(values) / norms[:, None]).T @ block
+    return np.linalg.qr(block.T)[0].T
+
+
+def _block_size(count: int, precision: type) -> int:
+    lanes = 64 // np.dtype(precision).itemsize
+    return -(-(count + 2) // lanes) * lanes
+
+
+def by_krylov(scatter: Scatter, count: int, precision: type) -> tuple[ndarray, ndarray]:
+    """Block Lanczos. A block is wider than `count`, so repeated eigenvalues are all found."""
+    d, size = len(scatter.mean), _block_size(count, precision)
+    block = _orthonormal(np.random.default_rng(0).standard_normal((size, d)))
+    basis, projected = np.empty((0, d)), np.empty((0, 0))
+    floor = 30 * np.finfo(precision).eps
+    while len(basis) + 2 * size <= d:
+        basis = np.concatenate([basis, block])
+        image = scatter.times(block, precision)
+        column = basis @ image.T
+        projected = np.block([[projected, column[:-size]], [column.T]])
+        values, mixes = _top_pairs(projected, count)
+        rest = image - column.T @ basis
+        residuals = np.linalg.norm(mixes[-size:].T @ rest, axis=1)
+        if not (residuals > np.maximum(RESIDUAL[precision] * values, floor * values[0])).any():
+            return values, basis.T @ mixes
+        block = _orthonormal(rest)
+        block = _orthonormal(block - block @ basis.T @ basis)
+    return by_covariance(scatter, count, precision)
+
+
+def choose_solver(n: int, d: int, count: int, precision: type) -> Solver:
+    """By rough times in nanoseconds."""
+    size, product = _block_size(count, precision), 0.005 * np.dtype(precision).itemsize
+    steps = 8 if precision is np.float32 else 14
+    times = {
+        by_covariance: product * n * d * d / 2 + 0.15 * d**3,
+        by_gram: (0.04 * n + 4) * n * d + 0.15 * n**3,
+        by_krylov: steps * (2 * product * n * d * size + 0.1 * steps * d * size**2 + 3e5)
+        + 0.5 * (steps * size) ** 3,
+    }
+    return min(times, key=times.__getitem__)
+
+
+def _fix_signs(components: ndarray) -> ndarray:
+    """Make each component's largest entry positive; of entries that nearly tie, the first."""
+    sizes = np.abs(components)
+    leaders = (sizes >= (1 - 1e-5) * sizes.max(axis=1, keepdims=True)).argmax(axis=1)
+    return components * np.sign(components[np.arange(len(components)), leaders])[:, None]
+
+
+def fit_pca(
+    X: ndarray, n_components: int, weights: ndarray | None = None, solver: Solver | None = None
+) -> Axes:
+    n, d = X.shape
+    if not 0 <= n_components <= min(n, d):
+        raise InputError(
+            f"n_components must lie from 0 to {min(n, d)} for n_samples={n} and n_features={d}, "
+            f"not {n_components}"
+        )
+    scatter = Scatter(frozen(X), as_weights(weights, n))
+    values, vectors = np.empty(0), np.empty((d, 0))
+    precisions = [np.float32, np.float64] if X.itemsize < 8 and d > 16 else [np.float64]
+    for precision in precisions * (n_components > 0):
+        solve = solver or choose_solver(n, d, n_components, precision)
+        with np.errstate(invalid="ignore", over="ignore"):
+            values, vectors = solve(scatter, n_components, precision)
+        if solve is by_gram or values[-1] > max(SINGLE_RANGE * values[0], 1e-20 * n):
+            break
+    divisor = scatter.mass - 1 if scatter.mass > 1 else scatter.mass
+    components = _fix_signs(np.ascontiguousarray(vectors.T))
+    return Axes(scatter.mean, components, values.clip(0) / divisor, scatter.trace() / divisor)
