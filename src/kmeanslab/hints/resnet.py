@@ -82,6 +82,8 @@ def train(
     rng = np.random.default_rng(seed)
     network = _load(pretrained, new_head=int(np.max(classes)) + 1).train()
     device = next(network.parameters()).device
+    # Mixed precision halves the time where the processor has instructions for it, and only there.
+    has_bfloat16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
     # Batches of equal size: batch normalisation cannot learn from a last one of a single image.
     batches = -(-len(images) // BATCH_SIZE)
@@ -102,8 +104,9 @@ def train(
         mirrored = rng.random(len(rows)) < 0.5
         batch[mirrored] = batch[mirrored, :, :, ::-1]
         targets = torch.as_tensor(classes[rows], dtype=torch.long, device=device)
-        scores = network(_as_input(batch, device))
-        loss = torch.nn.functional.cross_entropy(scores, targets, label_smoothing=0.1)
+        with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16):
+            scores = network(_as_input(batch, device))
+        loss = torch.nn.functional.cross_entropy(scores.float(), targets, label_smoothing=0.1)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
