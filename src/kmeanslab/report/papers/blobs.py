@@ -147,8 +147,8 @@ def _softness(blobs: Blobs) -> Section:
     ]
     counts = blobs.sweep.groupby("beta").distinct_centres.mean()
     finding = (
-        f"Of {blobs.sweep.k.iloc[0]} soft centres, on average {counts.iloc[-1]:.1f} stay distinct at "
-        f"β = {counts.index[-1]:g}, and {counts.iloc[0]:.1f} at β = {counts.index[0]:g}."
+        f"Of {blobs.sweep.k.iloc[0]} soft centres, on average {counts.iloc[-1]:.1f} stay distinct "
+        f"at β = {counts.index[-1]:g}, and {counts.iloc[0]:.1f} at β = {counts.index[0]:g}."
     )
     return Section("Softness", blocks, [finding])
 

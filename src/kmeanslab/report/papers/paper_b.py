@@ -146,13 +146,13 @@ def _curves(
                 pca = study.describe(reduction=reduction) if len(reductions) > 1 else ""
                 columns[pca or name] = rows[rows.dataset == name]
     if columns:
-        how = {("none",): "without PCA", (PCA,): "with PCA"}.get(reductions, "without and with PCA")
+        how = " and ".join("without" if name == "none" else "with" for name in reductions)
         caption = (
             "Cost in the original space: above over the paper's likely yardstick, a plain seeding, "
             f"and below against the best known. Dashed lines see no hints. {study.bands}"
         )
         draw = partial(_draw_curves, study, columns)
-        title = f"Cost at K = {k}, {how}"
+        title = f"Cost at K = {k}, {how} PCA"
         yield Figure(f"figure_{number}", title, caption, draw, f"Paper B, Figure {number}")
 
 

@@ -130,8 +130,8 @@ def _draw_race(study: Study, cases: Cases) -> Drawing:
         ax.axhline(auto.NEAR_BEST - 1, color=MUTED, lw=0.7)
         for _, run in rows[rows.algorithm.isin(looks)].iterrows():
             seconds, cost = study.outputs.history(run).T
-            line = style.stroke(looks[run.algorithm]) | {"markevery": [0], "lw": 0.7, "alpha": 0.7}
-            ax.step(1000 * seconds, cost / run.best_known - 1, where="post", **line)
+            excess, line = cost / run.best_known - 1, style.stroke(looks[run.algorithm])
+            ax.step(1000 * seconds, excess, where="post", markevery=[-1], lw=0.7, **line)
         ax.set_title(style.short(title))
         style.log_axis(ax, "x")
         style.excess_axis(ax, "y")

@@ -6,7 +6,6 @@ Its rows carry three more columns: `family` (hard or soft), `start` (random or f
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from kmeanslab.study.claims.rule import BETTER_RAND, CHEAPER, Claim, in_every, measured
@@ -65,7 +64,7 @@ def autoencoder_claims(runs: pd.DataFrame) -> list[Claim]:
         for (image, components), rows in runs.dropna(subset="error_over_pca").groupby(
             ["image", "components"]
         )
-        if np.any(rows.components > 0)
+        if components > 0
     )
 
 

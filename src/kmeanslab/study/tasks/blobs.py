@@ -26,7 +26,8 @@ def run_blobs(
 ) -> None:
     """Write a row for each fit to `runs`, and its centres, in the same order, to `arrays`."""
     X, truth = make_blobs(blobs, points, np.random.default_rng(seed))
-    rows, starts, centres = [], [], []
+    rows: list[dict[str, Any]] = []
+    starts, centres = [], []
     for repeat in range(repeats):
         for cell, start, name, params in _cells(X, blobs, beta, (seed, repeat)):
             fit = registry.fit(name, X, blobs, init=start, seed=(seed, repeat), **params)

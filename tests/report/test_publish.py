@@ -1,0 +1,105 @@
+"""Users' text stays text in every output."""
+
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+from docutils.core import publish_doctree
+from PIL import Image
+
+from kmeanslab.report import digest, style
+from kmeanslab.report.columns import cell, in_words
+from kmeanslab.report.document import Figure, Provenance, Report, Section, Table
+from kmeanslab.report.index import write_index
+from kmeanslab.report.palette import BUILT_IN, looks
+from kmeanslab.report.publish import publish
+from kmeanslab.study.claims.rule import Claim
+from kmeanslab.study.statistics import Interval
+
+AWKWARD = [
+    *("<b>bold</b>", "=1+1", "$x_1", "$a^{$", "a b; c", "50% & #1", "[a]", "*b", "~^|"),
+    *(r"\input{gone}", '"quoted" `x`', "a\n\nb", "--", "Łódź, Škoda, ą", "β ≤ 5 €", "東京 🙂"),
+]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    def draw():
+        figure, (ax,) = style.panels(1)
+        ax.set_title("$a^{$")
+        style.legend(figure, looks(["_hidden", "$x_1", r"$\nope$"]))
+        return figure
+
+    text = " ".join(AWKWARD)
+    frame = pd.DataFrame({"name": AWKWARD, "cost": [Interval(-1.5, -2, -1, 3)] * len(AWKWARD)})
+    blocks = [
+        text,
+        Figure("drawn", text, text, draw),
+        Table("short", text, text, frame, headline=True),
+        Table("long", text, text, pd.concat([frame] * 4)),
+    ]
+    claims = [Claim(text, text, Interval(1, 0.5, 1.5, 3), "below", 2)]
+    provenance = Provenance({text: text}, text, [{"name": text}], {text: text}, {text: text})
+    folder = tmp_path_factory.mktemp("results") / "seeds"
+    publish(
+        Report(text, text, {text: text}, [Section(text, blocks, [text], claims)], provenance),
+        folder,
+    )
+    write_index(folder.parent, ["seeds"])
+    return folder
+
+
+def test_pages_show_markup_as_text(folder):
+    for page in (folder / "report.html", folder.parent / "report.html"):
+        assert "<b>bold" not in page.read_text()
+        assert "&lt;b&gt;bold" in page.read_text()
+
+
+def test_csv_files_have_plain_numbers_and_no_formula(folder):
+    table = pd.read_csv(folder / "tables" / "short.csv")
+    assert list(table.iloc[1]) == ["'=1+1", -1.5, -2, -1]
+    assert list(table) == ["name", "cost", "cost_low", "cost_high"]
+    assert list(pd.read_csv(folder / "tables" / "claims.csv").verdict) == ["holds"]
+
+
+def test_figures_are_fit_for_print(folder):
+    assert round(Image.open(folder / "figures" / "drawn.png").info["dpi"][0]) == 300
+    assert b"/Type3" not in (folder / "figures" / "drawn.pdf").read_bytes()
+
+
+def test_snakemakes_captions_read_back_as_typed(folder):
+    source = (folder / "captions.rst").read_text().split("<<figures/drawn>>")[1].split("<<end>>")[0]
+    assert publish_doctree(source).astext().startswith(" ".join(" ".join(AWKWARD).split()))
+
+
+def test_the_digest_has_the_verdicts_and_names_what_is_missing(folder, tmp_path):
+    assert "oregon" in digest.write_digest(folder.parent, tmp_path)
+    page = (tmp_path / "results.md").read_text()
+    assert "| holds |" in page
+    assert "−1.5 [−2, −1]" in page
+    assert "were not run: blobs" in page
+    assert (tmp_path / "figures" / "seeds.webp").stat().st_size < 100_000
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_tables_compile(folder, tmp_path):
+    tables = "\n".join(path.read_text() for path in sorted(folder.glob("tables/*.tex")))
+    start = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
+    (tmp_path / "all.tex").write_text(f"{start}\n{tables}\n\\end{{document}}")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-2000:]
+    assert "Missing character" not in (tmp_path / "all.log").read_text(errors="replace")
+
+
+def test_one_observation_shows_no_interval():
+    assert cell(Interval(2.5)) == ("2.5", "")
+    assert in_words(Interval(2.5)) == "2.5"
+    assert in_words(Interval(2.5, 1, 4, 3)) == "2.5 (95% interval 1 to 4)"
+
+
+def test_each_algorithm_has_its_own_marker_and_a_built_in_keeps_its_look():
+    given = looks(["mine", *BUILT_IN, "yours"])
+    assert len({look.marker for look in given.values()}) == len(given)
+    assert looks(["auto"])["auto"] == given["auto"]
