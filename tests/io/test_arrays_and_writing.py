@@ -59,6 +59,26 @@ def test_a_file_of_labels_keeps_its_gaps(tmp_path, text):
         read_labels(tmp_path / "y.csv", 5, [])
 
 
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ("id;guess\n1;cat\n2;dog\n3;cat\n", "guess"),
+        ("guess\ncat\ndog\ncat\n", "guess"),
+        ("id,cat,dog\n1,0.9,0.1\n2,0.4,0.6\n3,1,0\n", None),
+        ("cat;dog\n0,9;0,1\n0,4;0,6\n1;0\n", None),
+    ],
+)
+def test_labels_from_a_wider_table(tmp_path, text, column):
+    (tmp_path / "y.csv").write_text(text)
+    assert read_labels(tmp_path / "y.csv", 3, [], column).tolist() == ["cat", "dog", "cat"]
+
+
+def test_a_wider_table_needs_a_column(tmp_path):
+    (tmp_path / "y.csv").write_text("a;b\n1;5\n2;5\n")
+    with pytest.raises(InputError, match="Name the column"):
+        read_labels(tmp_path / "y.csv", 2, [])
+
+
 def test_probabilities_become_labels(tmp_path):
     np.save(tmp_path / "p.npy", [[0.1, 0.9], [0.8, 0.2], [np.nan, np.nan]])
     assert read_labels(tmp_path / "p.npy", 3, []).tolist() == [1, 0, None]

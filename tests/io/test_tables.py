@@ -92,6 +92,7 @@ SAVED = {
     "title": "Customers, by spend\n\n" + text(),
     "padded titles": "Report;;;\nYear:;2024;;\n;;;\n" + text(";"),
     "comments": "# one\n# two, three\n" + text().replace("E5", "# four\nE5"),
+    "a long preamble": "# a note\n" * 300 + text(),
     "units": text(rows=[HEADER, ["", "cm", "EUR", ""], *ROWS]),
     "empty rows": "\n" + text().replace("\n", "\n\n") + ",,,\n   \n",
     "trailing separators": text().replace("\n", ",\n"),
@@ -228,6 +229,15 @@ def test_columns_that_are_no_features_are_left_out_aloud(read):
     assert chosen.X[:2, 1].tolist() == [1, 0]
     with pytest.raises(InputError, match="Did you mean 'paid'"):
         read(content, truth="payd")
+
+
+def test_what_may_be_an_id_or_a_class_is_never_clustered_silently(read):
+    rng = np.random.default_rng(0)
+    columns = [rng.permutation(10**6)[:200], rng.permutation(400)[:200], rng.integers(3, size=200)]
+    data = read(text(rows=np.transpose(columns).tolist()))
+    assert data.feature_names == ["x1", "x3"]
+    for part in ("'x1' is clustered, though", "'x2' (an id)", "'x3' is clustered, though"):
+        assert part in " ".join(data.notes)
 
 
 def test_missing_values(read):

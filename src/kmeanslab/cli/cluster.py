@@ -106,7 +106,12 @@ def parse_ks(context: click.Context, option: click.Parameter, text: str | None) 
     "--dimensions",
     metavar="N",
     type=click.IntRange(1),
-    help="Of a graph's spectral embedding.  [default: 2]",
+    help="Of a graph's spectral embedding.  [default: K - 1, or 2 for several K]",
+)
+@click.option(
+    "--unit-rows/--no-unit-rows",
+    default=True,
+    help="Scale each node's point to length 1, so that its degree has no say.  [default: on]",
 )
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
 @click.option("--array", metavar="NAME", help="The array of an .npz file.")
@@ -123,7 +128,7 @@ def command(context: click.Context, /, **options: Any) -> None:
 
     FILE is a CSV or TSV file (also compressed), a workbook, Parquet, .npy, .npz, an image or an
     edge list. A COLUMN is a name, or a number from 1. --hints and --truth may also name a file
-    with one label for each row.
+    with one label for each row, as FILE or FILE:COLUMN.
 
     \b
       kmeanslab cluster sales.csv -k 2..10 --scale standard

@@ -1,6 +1,7 @@
 """`kmeanslab cluster`: from the files that it reads to the files that it writes."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
@@ -18,7 +19,8 @@ from kmeanslab.progress import announce
 
 OUTPUTS = ("labels.csv", "centres.csv", "report.html")
 _SIGNATURE = b'class="eyebrow">kmeanslab cluster<'  # in each page that this command writes
-_LABEL_FILES = (".npy", ".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".gz")
+_LABEL_FILE = re.compile(r"(?P<path>.+\.(?i:npy|csv|tsv|txt|xlsx|parquet|gz))(:(?P<column>.+))?")
+_MOST_DIMENSIONS = 50  # of a graph's embedding, unless more are asked for
 _MOST_LINES = 20
 
 
@@ -29,10 +31,15 @@ def run(
     files = options["files"]
     name = Path(files[0].stem).stem if files[0].suffix in COMPRESSIONS else files[0].stem
     out = options["out"] or Path(f"{name}-clusters")
-    label_files = {role: path for role in ("hints", "truth") if (path := _as_file(options[role]))}
-    scratch = _check_output(out, [*files, *label_files.values()], options["force"])
+    label_files = {
+        role: (Path(match["path"]), match["column"])
+        for role in ("hints", "truth")
+        if (match := _LABEL_FILE.fullmatch(options[role] or ""))
+    }
+    inputs = [*files, *(path for path, _ in label_files.values())]
+    scratch = _check_output(out, inputs, options["force"])
     announce("reading")
-    dataset = _load(files, settings, label_files, options["graph"], options["dimensions"])
+    dataset = _load(options, settings, label_files)
     dataset.notes = [spell(note) for note in dataset.notes]
 
     # Only now, so that a fault in the file is reported without waiting for Numba.
@@ -79,10 +86,6 @@ def run(
     ]
 
 
-def _as_file(name: str | None) -> Path | None:
-    return Path(name) if name and name.lower().endswith(_LABEL_FILES) else None
-
-
 def _check_output(out: Path, inputs: list[Path], force: bool) -> Path:
     """Stop before any work if writing would fail or lose data. Return a folder for scratch."""
     existing = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
@@ -106,19 +109,18 @@ def _check_output(out: Path, inputs: list[Path], force: bool) -> Path:
 
 
 def _load(
-    files: tuple[Path, ...],
-    settings: ReadSettings,
-    label_files: dict[str, Path],
-    graph: bool,
-    dimensions: int | None,
+    options: dict[str, Any], settings: ReadSettings, label_files: dict[str, tuple[Path, str]]
 ) -> Dataset:
+    files, dimensions, ks = options["files"], options["dimensions"], options["k"]
     settings = replace(
         settings,
         hints=() if "hints" in label_files else settings.hints,
         truth=None if "truth" in label_files else settings.truth,
     )
-    if graph or format_of(files[0]) == "edges":
-        dataset = _embed(files, settings, dimensions or 2)
+    if options["graph"] or format_of(files[0]) == "edges":
+        # K communities lie at the corners of a simplex, which has K - 1 dimensions.
+        usual = min(max(ks[0] - 1, 1), _MOST_DIMENSIONS) if len(ks) == 1 else 2
+        dataset = _embed(files, settings, dimensions or usual, options["unit_rows"])
     elif len(files) > 1:
         raise InputError(
             f"Give one file, not {listing(list(map(str, files)))}. Only a `graph` may have several."
@@ -134,10 +136,12 @@ def _load(
             )
     kept = slice(None) if dataset.kept is None else dataset.kept
     rows = len(dataset.X if dataset.kept is None else dataset.kept)
-    if "hints" in label_files:
-        dataset.hints = {"hint": read_labels(label_files["hints"], rows, dataset.notes)[kept]}
-    if "truth" in label_files:
-        dataset.truth = read_labels(label_files["truth"], rows, dataset.notes)[kept]
+    for role, (path, column) in label_files.items():
+        labels = read_labels(path, rows, dataset.notes, column)[kept]
+        if role == "hints":
+            dataset.hints = {path.name: labels}
+        else:
+            dataset.truth = labels
     return dataset
 
 
@@ -146,7 +150,9 @@ def _looks_like_edges(columns: list[str]) -> bool:
     return len(columns) <= 3 and first[:1] in (["source"], ["from"], ["src"])
 
 
-def _embed(files: tuple[Path, ...], settings: ReadSettings, dimensions: int) -> Dataset:
+def _embed(
+    files: tuple[Path, ...], settings: ReadSettings, dimensions: int, unit_rows: bool
+) -> Dataset:
     """A row for each node of each snapshot, all in the first snapshot's frame."""
     import pyarrow as pa
 
@@ -156,7 +162,9 @@ def _embed(files: tuple[Path, ...], settings: ReadSettings, dimensions: int) -> 
     settings.check_for("edges")
     graphs = [read_edges(path, settings) for path in files]
     announce("embedding")
-    embeddings = embed_series([(graph.adjacency, graph.nodes) for graph in graphs], dimensions)
+    embeddings = embed_series(
+        [(graph.adjacency, graph.nodes) for graph in graphs], dimensions, unit_rows
+    )
     X = np.vstack([embedding.points for embedding in embeddings])
     dataset = Dataset(X, numbered(dimensions), ids=np.concatenate([g.nodes for g in graphs]))
     columns = {"node": dataset.ids, **dict(zip(dataset.feature_names, X.T, strict=True))}

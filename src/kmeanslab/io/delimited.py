@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,14 +14,16 @@ from pyarrow import csv as arrow_csv
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.dataset import numbered
-from kmeanslab.io.layout import Layout, Row, commonest, find_layout, numeric_columns, trim
+from kmeanslab.io.layout import Layout, Row, commonest, find_layout, later, numeric_columns, trim
 from kmeanslab.io.settings import ReadSettings
 from kmeanslab.io.table import Table
 from kmeanslab.io.text import read_text
+from kmeanslab.io.write import text_bytes
 
 # In order of preference: a comma is last because it also serves inside numbers.
 _DELIMITERS = "\t;|,"
 _SAMPLE_LINES = 200
+_FEW_COMMENTS = 3  # more could outnumber the rows by which the delimiter is found
 _BATCH_CELLS = 1 << 19
 
 
@@ -48,6 +50,9 @@ def read_delimited(path: Path, settings: ReadSettings) -> Table:
     notes: list[str] = []
     content = read_text(path, settings.encoding, notes)
     first = 1 + (settings.skip_rows or 0)
+    if settings.skip_rows is None and (comments := _count_comments(content)) > _FEW_COMMENTS:
+        first = comments  # the last one stays, as it may be a header
+        notes.append(f"Left out lines 1 to {first - 1:,}: comments.")
     lines = list(islice(_lines(content), first - 1, first - 1 + _SAMPLE_LINES))
     delimiter = settings.separator
     if lines and (declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):  # Excel's convention
@@ -66,7 +71,7 @@ def read_delimited(path: Path, settings: ReadSettings) -> Table:
     body = io.BytesIO(content)
     offset = sum(map(len, islice(body, start - 1)))
     ragged: dict[int, int] = {}
-    columns = _split_quickly(content, offset, dialect, len(headings))
+    columns = _split_quickly(content, offset, dialect, len(headings), len(layout.body[0].cells))
     if columns is not None:
         places = start + np.arange(len(columns[0]))
     else:
@@ -92,6 +97,11 @@ def read_delimited(path: Path, settings: ReadSettings) -> Table:
 
 def _lines(content: bytes) -> Iterator[str]:
     return map(bytes.decode, io.BytesIO(content))
+
+
+def _count_comments(content: bytes) -> int:
+    """How many lines at the top are comments. A cell such as #12 or #ff0000 starts none."""
+    return sum(1 for _ in takewhile(re.compile(r"#[#\s]").match, _lines(content)))
 
 
 def _sample(dialect: _Dialect, lines: list[str], first: int) -> list[Row]:
@@ -121,7 +131,7 @@ def _find_dialect(lines: list[str], first: int, delimiter: str | None) -> _Diale
         if mark == "\t" and uneven and len({row.filled for row in data}) == 1:
             dialect = dialect._replace(runs=True)
         widths = [row.filled if dialect.runs else len(row.cells) for row in rows]
-        width = commonest(widths[len(widths) // 2 :])
+        width = commonest(later(widths))
         regular = sum(width in (count, row.reach) for count, row in zip(widths, rows, strict=True))
         if width > 1 or delimiter:
             ranked.append(((bool(numeric_columns(rows)), mark != " ", regular), dialect))
@@ -147,13 +157,13 @@ def _headings(layout: Layout, dialect: _Dialect, settings: ReadSettings) -> tupl
 
 
 def _split_quickly(
-    content: bytes, offset: int, dialect: _Dialect, width: int
+    content: bytes, offset: int, dialect: _Dialect, width: int, cells_a_line: int
 ) -> list[pa.ChunkedArray] | None:
-    """The columns, if each line is one row of the right width; else None."""
+    """The columns, if each line is one row of the right width but for empty cells; else None."""
     spaced = dialect.delimiter == " " and any(gap in content for gap in (b"  ", b"\t", b"\n "))
     if dialect.runs or dialect.padded or spaced:
         return None
-    names = numbered(width)
+    names = numbered(max(width, cells_a_line))
     try:
         cells = arrow_csv.read_csv(
             pa.BufferReader(pa.py_buffer(content)[offset:]),
@@ -167,7 +177,10 @@ def _split_quickly(
         return None
     # Arrow forgives a stray quote by swallowing the lines after it.
     lines = content.count(b"\n", offset) + (not content.endswith(b"\n"))
-    return cells.columns if len(cells) == lines else None
+    beyond = any(
+        len(text_bytes(part)) for column in cells.columns[width:] for part in column.chunks
+    )
+    return cells.columns[:width] if len(cells) == lines and not beyond else None
 
 
 def _collect(

@@ -12,8 +12,12 @@ _CODE_WORDS = {"code", "zip", "zipcode", "postcode", "plz", "phone", "telephone"
 _DATE_WORDS = {"date", "datetime", "timestamp"}
 _CLASS_WORDS = {"class", "label", "cluster", "segment", "category", "target", "species", "variety"}
 # These also end the names of measurements ("page number", "account"), so the values must agree.
-_SERIAL_WORDS = {"no", "nr", "num", "number", "key", "ref", "serial", "account", "customer", "#"}
-_SERIAL_ENDINGS = ("nummer", "numero", "id")
+_SERIAL_WORDS = {"no", "nr", "num", "number", "key", "ref", "serial", "#"} | {
+    "account", "case", "client", "customer", "employee", "invoice", "item", "member", "order",
+    "participant", "patient", "person", "product", "record", "respondent", "sample", "store",
+    "student", "subject", "ticket", "transaction", "user",
+}  # fmt: skip
+_SERIAL_ENDINGS = ("nummer", "numero", "nr", "id")
 _EVENT_WORDS = {"at", "on", "since", "day", "datum", "start", "end", "signup"}
 _FEWEST_TO_JUDGE = 5
 _MOST_CLASSES = 100
@@ -57,6 +61,9 @@ def kind_of_numbers(heading: str, numbers: np.ndarray, position: int) -> str | N
         return "an id"
     if np.ptp(values) == len(values) - 1 and _all_differ(values):
         return "a row number"
+    # Measurements this dense would repeat: by chance alone, more than 20 pairs would be equal.
+    if len(values) ** 2 > 40 * (np.ptp(values) + 1) and _all_differ(values):
+        return "an id"
     event = last.endswith("ed") or last in _EVENT_WORDS
     return "dates" if _are_dates(values) or (event and _are_day_serials(values)) else None
 
@@ -75,6 +82,18 @@ def doubt_about(numbers: np.ndarray, position: int) -> str | None:
     digits = [len(f"{value:.0f}") for value in (values.min(), values.max())]
     if digits[0] == digits[1] >= 9 and _all_differ(values):
         return f"a different {digits[0]}-digit number in each row, so it may be an id"
+    return None
+
+
+def caution_about(numbers: np.ndarray, first: bool, last_unnamed: bool) -> str | None:
+    """Why a column that is clustered deserves a second look."""
+    values = _whole_numbers(numbers) if first or last_unnamed else None
+    if values is None or len(values) < 10:
+        return None
+    if first and _all_differ(values):
+        return "its whole numbers all differ. If it is an id, name it in `id`"
+    if last_unnamed and 1 < len(np.unique(values)) <= len(values) / 10 and np.ptp(values) < 100:
+        return "it has few values. If they are classes, name it in `truth` or `hints`"
     return None
 
 

@@ -46,12 +46,17 @@ def commonest(counts: list[int]) -> int:
     return max(Counter(counts).items(), key=lambda item: item[::-1])[0]
 
 
+def later(rows: list) -> list:
+    """The end of a sample, which is past any title."""
+    return rows[len(rows) // 2 :][-30:]
+
+
 def numeric_columns(rows: list[Row]) -> list[int]:
-    """Columns that hold mostly numbers in the later rows, which are past any title."""
-    later = rows[len(rows) // 2 :][-30:]
+    """The columns that hold mostly numbers."""
+    rows = later(rows)
     numeric = []
-    for column in range(max(len(row.cells) for row in later)):
-        cells = [row.at(column) for row in later if not is_missing(row.at(column))]
+    for column in range(max(len(row.cells) for row in rows)):
+        cells = [row.at(column) for row in rows if not is_missing(row.at(column))]
         if cells and 2 * sum(map(is_number, cells)) >= len(cells):
             numeric.append(column)
     return numeric
@@ -101,7 +106,7 @@ def _names_a_column(row: Row, settings: ReadSettings) -> bool:
 
 def _count_titles(rows: list[Row], numeric: list[int], settings: ReadSettings) -> int:
     """How many rows stand above the header, or above the data where there is none."""
-    usual = commonest([row.filled for row in rows[len(rows) // 2 :]])
+    usual = commonest([row.filled for row in later(rows)])
     start = 0
     for index, row in enumerate(rows[: min(_MOST_TITLE_ROWS, len(rows) - 1)]):
         words, numbers = _words_and_numbers(row, numeric)

@@ -23,7 +23,7 @@ def load_npy(path: Path) -> np.ndarray:
 
 
 def read_npy(path: Path, settings: ReadSettings) -> Dataset:
-    return from_array(load_npy(path), settings)
+    return _from_array(load_npy(path), settings, {})
 
 
 def read_npz(path: Path, settings: ReadSettings) -> Dataset:
@@ -46,7 +46,7 @@ def read_npz(path: Path, settings: ReadSettings) -> Dataset:
                 f"the array {other!r} has the shape {values.shape}; "
                 f"it needs one value for each of the {len(array):,} rows of {name!r}."
             )
-    dataset = from_array(array, settings, {key: values.ravel() for key, values in beside.items()})
+    dataset = _from_array(array, settings, {key: values.ravel() for key, values in beside.items()})
     if others := [other for other in archive.files if other != name and other not in beside]:
         dataset.notes.append(f"Read the array {name!r}, and not {', '.join(map(repr, others))}.")
     return dataset
@@ -71,39 +71,48 @@ def _choose_array(archive: np.lib.npyio.NpzFile, name: str | None) -> str:
     return name
 
 
-def from_array(
-    array: np.ndarray, settings: ReadSettings, beside: dict[str, np.ndarray] | None = None
+def _from_array(
+    array: np.ndarray, settings: ReadSettings, beside: dict[str, np.ndarray]
 ) -> Dataset:
     """Rows along the first axis. The array is copied only to pick columns or to settle gaps."""
     if array.ndim == 0 or array.size == 0:
         raise InputError(f"it has no rows or no columns: its shape is {array.shape}.")
-    notes = []
     if array.dtype.names and array.ndim == 1:
-        columns = {name: array[name] for name in array.dtype.names}
-    elif array.dtype.kind in "biuf":
-        if array.ndim > 2:
-            notes.append(f"Each {' × '.join(map(str, array.shape[1:]))} slice is one row.")
-        X = array if array.ndim == 2 else array.reshape(len(array), -1)
-        if replace(settings, array=None) == ReadSettings():
-            return Dataset(X, numbered(X.shape[1]), notes=notes)
-        require_memory(32 * X.size, "picking its columns or settling missing values")
-        columns = dict(zip(numbered(X.shape[1]), X.T, strict=True))
-    else:
+        return _from_columns({name: array[name] for name in array.dtype.names} | beside, settings)
+    if array.dtype.kind not in "biuf":
         raise InputError(f"it holds {array.dtype.name}, not real numbers.")
 
+    X = array if array.ndim == 2 else array.reshape(len(array), -1)
+    dataset = Dataset(X, numbered(X.shape[1]))
+    inside = {settings.id, settings.truth, *settings.hints} - {None, *beside}
+    gaps = settings.missing != "error" or settings.missing_values
+    if inside or gaps or settings.features or settings.ignore:
+        require_memory(32 * X.size, "picking its columns or settling missing values")
+        columns = dict(zip(dataset.feature_names, X.T, strict=True))
+        dataset = _from_columns(columns | beside, settings, bare=True)
+    elif beside:  # one column stands in for the array, which so keeps its type
+        labelled = _from_columns({"x1": np.zeros(len(X))} | beside, settings, bare=True)
+        dataset = replace(labelled, X=X, feature_names=dataset.feature_names)
+    if array.ndim > 2:
+        dataset.notes.append(f"Each {' × '.join(map(str, array.shape[1:]))} slice is one row.")
+    return dataset
+
+
+def _from_columns(
+    columns: dict[str, np.ndarray], settings: ReadSettings, bare: bool = False
+) -> Dataset:
+    """`bare` columns are a matrix's: they hide no ids, and are not worth repeating in outputs."""
     import pyarrow as pa
 
     from kmeanslab.io.roles import to_dataset
     from kmeanslab.io.table import Table
 
-    columns |= beside or {}
     try:
         cells = pa.table({name: c.astype(c.dtype.newbyteorder("=")) for name, c in columns.items()})
     except pa.ArrowException as error:
         raise InputError(f"a field is neither one number nor text ({error}).") from error
-    table = Table(cells, np.arange(1, len(array) + 1), notes=notes)
-    dataset = to_dataset(table, settings, by_people=bool(array.dtype.names))
-    if not array.dtype.names:  # an array's numbers are not worth repeating in what is written
-        others = cells.drop_columns(dataset.feature_names)
-        dataset.cells = others.add_column(0, "row", pa.array(np.arange(len(array))))
+    rows = np.arange(len(cells))
+    dataset = to_dataset(Table(cells, rows), settings, by_people=not bare)
+    if bare:
+        dataset.cells = cells.drop_columns(dataset.feature_names).add_column(0, "row", [rows])
     return dataset

@@ -1,6 +1,7 @@
 """The way in for users' files. Each format's reader is imported only when it is needed."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,8 +13,6 @@ from kmeanslab.io.numpy_files import load_npy, read_npy, read_npz
 from kmeanslab.io.settings import COMPRESSIONS, ReadSettings, format_of, reading
 
 if TYPE_CHECKING:
-    import pyarrow as pa
-
     from kmeanslab.io.table import Table
 
 _OTHER_FORMATS = (
@@ -52,49 +51,25 @@ def read_dataset(path: str | os.PathLike[str], settings: ReadSettings | None = N
         return to_dataset(_read_table(path, settings), settings)
 
 
-def read_labels(path: str | os.PathLike[str], rows: int, notes: list[str]) -> np.ndarray:
-    """A label for each of `rows` rows, from a .npy file or a table of one column.
+def read_labels(
+    path: str | os.PathLike[str], rows: int, notes: list[str], column: str | None = None
+) -> np.ndarray:
+    """A label for each of `rows` rows, in order, from a file of labels or of class probabilities.
 
-    A .npy file may instead hold a row of class probabilities for each.
+    `column` picks one column of a wider table.
     """
-    import pyarrow as pa
-
+    from kmeanslab.io import label_files
     from kmeanslab.io.labels import to_labels
 
     path = Path(path)
     with reading(path):
         if format_of(path) == "npy":
-            values = load_npy(path)
-            if values.ndim == 2 and values.shape[1] > 1 and values.dtype.kind == "f":
-                values = np.where(np.isnan(values).any(axis=1), np.nan, values.argmax(axis=1))
-            if values.size != len(values) or values.dtype.kind not in "biufUS":
-                raise InputError(f"it holds {values.dtype.name} {values.shape}, not labels.")
-            column = pa.chunked_array([values.ravel().astype(values.dtype.newbyteorder("="))])
+            cells = label_files.from_array(load_npy(path))
         else:
-            column = _only_column(path, rows)
-        if len(column) != rows:
-            raise InputError(f"it has {len(column):,} labels for {rows:,} rows.")
-        return to_labels(column, path.name, (), notes)
-
-
-def _only_column(path: Path, rows: int) -> "pa.ChunkedArray":
-    """A one-column table's cells. Its empty rows are unknown labels, so they keep their places."""
-    import pyarrow as pa
-
-    table = _read_table(path, ReadSettings(header=False, skip_rows=0, skip_footer=0, delimiter=","))
-    if len(table.names) != 1:
-        raise InputError(f"it has {len(table.names)} columns; a file of labels has one.")
-    if format_of(path) == "parquet":
-        return table.cells.column(0)
-    cells = [""] * max(rows, table.places[-1])
-    for place, cell in zip(table.places, table.cells.column(0).to_pylist(), strict=True):
-        cells[place - 1] = cell
-    first = cells[0].strip()
-    # A heading is a word that is not among the labels; the count alone could hide a short file.
-    heading = len(cells) > 1 and cells.count(cells[0]) == 1 and not first.lstrip("-").isdigit()
-    if heading and len(cells) == rows and first:
-        raise InputError(f"{first!r} looks like a heading, and {rows - 1:,} labels follow it.")
-    return pa.chunked_array([cells[heading and len(cells) > rows : table.places[-1]]], pa.string())
+            cells = label_files.from_table(partial(_read_table, path), rows, column)
+        if len(cells) != rows:
+            raise InputError(f"it has {len(cells):,} labels for {rows:,} rows.")
+        return to_labels(cells, path.name, (), notes)
 
 
 def _unpacked(path: Path) -> Path:

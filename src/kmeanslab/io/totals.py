@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.table import Table, to_mask
-from kmeanslab.io.write import text_bytes
+from kmeanslab.io.write import as_text, text_bytes
 
 _SUM = r"(?i)^\s*((sub-?|grand |.* )?totals?|sum|summe|gesamt\w*|totale|totaal)\s*:?\s*$"
 _SUMMARY = r"(?i)^\s*(average|mean|median|count)\s*:?\s*$"
@@ -17,9 +17,9 @@ def find_totals(table: Table, features: dict[int, np.ndarray]) -> np.ndarray:
     """A mask of the rows that are labelled as totals and hold sums. A doubtful last row stops."""
     rows = len(table.places)
     text = [
-        column
+        as_text(column)
         for position, column in enumerate(table.cells.columns)
-        if position not in features and pa.types.is_string(column.type)
+        if position not in features and column.type in (pa.string(), pa.large_string())
     ]
     labelled = np.zeros(rows, bool)
     for column in text:

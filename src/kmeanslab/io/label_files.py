@@ -1,0 +1,68 @@
+"""Labels that come in a file of their own, such as a classifier's output."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+
+from kmeanslab.errors import InputError
+from kmeanslab.io.dataset import listing
+from kmeanslab.io.features import read_features
+from kmeanslab.io.settings import ReadSettings
+from kmeanslab.io.table import Table
+
+_AS_LINES = ReadSettings(header=False, skip_rows=0, skip_footer=0, delimiter=",")
+_SEVERAL_CELLS = re.compile(r".*[;|\t].*|[-+.\deE]+( +[-+.\deE]+)+")
+
+
+def from_array(values: np.ndarray) -> pa.ChunkedArray:
+    """Labels as they are, or the place of the largest score in each row."""
+    if values.ndim == 2 and values.shape[1] > 1 and values.dtype.kind == "f":
+        values = np.where(np.isnan(values).any(axis=1), np.nan, values.argmax(axis=1))
+    if values.ndim == 0 or values.size != len(values) or values.dtype.kind not in "biufUS":
+        raise InputError(f"it holds {values.dtype.name} {values.shape}, not labels.")
+    return pa.chunked_array([values.ravel().astype(values.dtype.newbyteorder("="))])
+
+
+def from_table(
+    read: Callable[[ReadSettings], Table], rows: int, column: str | None
+) -> pa.ChunkedArray:
+    lines = None
+    with suppress(InputError):  # a wider table has its say below
+        lines = read(_AS_LINES)
+    single = lines is not None and len(lines.names) == 1 and not lines.has_header
+    if lines and single and not _SEVERAL_CELLS.fullmatch(lines.cells[0][-1].as_py().strip()):
+        return _with_gaps(lines, rows)
+    table = read(ReadSettings(hints=() if column is None else (column,)))
+    if column is not None or len(table.names) == 1:
+        return table.cells.column(table.find(column or "1", "column"))
+    return _likeliest(table)
+
+
+def _with_gaps(lines: Table, rows: int) -> pa.ChunkedArray:
+    """One label a line. An empty line is an unknown label, so it keeps its place."""
+    cells = [""] * lines.places[-1]
+    for place, cell in zip(lines.places, lines.cells.column(0).to_pylist(), strict=True):
+        cells[place - 1] = cell
+    # A heading is a word that is not among the labels; the count alone could hide a short file.
+    word = cells[0].strip() and not cells[0].strip().lstrip("-").isdigit()
+    if word and cells.count(cells[0]) == 1 and len(cells) == rows:
+        raise InputError(f"{cells[0]!r} looks like a heading, and {rows - 1:,} labels follow it.")
+    headed = cells[0].strip() and len(cells) == rows + 1 and word
+    return pa.chunked_array([cells[1:] if headed else cells], pa.string())
+
+
+def _likeliest(table: Table) -> pa.ChunkedArray:
+    """From rows of probabilities, the heading of each one's largest."""
+    with suppress(InputError):
+        columns = read_features(table, ReadSettings(), set())
+        shares = np.column_stack(list(columns.values()))
+        if len(columns) > 1 and np.allclose(shares.sum(axis=1), 1, atol=0.02):
+            names = [table.names[i] if table.has_header else str(n) for n, i in enumerate(columns)]
+            return pa.chunked_array([pa.array(names).take(shares.argmax(axis=1))])
+    raise InputError(
+        f"it has the columns {listing(table.names)}, which are not probabilities that sum to 1. "
+        "Name the column that holds the labels."
+    )
