@@ -2,8 +2,10 @@ PYTHON ?= python3
 CORES ?= all
 VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
+# Every job would compile its imports anew.
+unexport PYTHONDONTWRITEBYTECODE
 
-INSTALL := $(VENV)/bin/uv pip install --quiet --python $(VENV) --compile-bytecode
+INSTALL := $(VENV)/bin/uv pip install --quiet --python $(VENV)
 PIN := $(VENV)/bin/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 AS_CONDA := sed 's/^/      - /' | cat envs/conda.in -
 
@@ -15,26 +17,26 @@ demo: $(VENV)/.base
 papers: $(VENV)/.resnet
 	$(VENV)/bin/snakemake papers --quiet rules host --cores $(CORES) $(ARGS)
 
-test: $(VENV)/.base
+test: $(VENV)/.dev
 	$(VENV)/bin/pytest -m "not slow and not slurm"
 
-test-slow: $(VENV)/.base
+test-slow: $(VENV)/.dev
 	$(VENV)/bin/pytest -m slow
 
-test-sample: $(VENV)/.base
+test-sample: $(VENV)/.dev
 	$(VENV)/bin/pytest -m sample
 
-test-slurm: $(VENV)/.base
+test-slurm: $(VENV)/.dev
 	tests/workflow/with_slurm.sh $(VENV)/bin/pytest -m slurm
 
-lint: $(VENV)/.base
+lint: $(VENV)/.dev
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	$(VENV)/bin/snakefmt --check Snakefile workflow
 	$(VENV)/bin/snakemake --lint
 
-format: $(VENV)/.base
+format: $(VENV)/.dev
 	$(VENV)/bin/ruff check --fix-only --quiet .
 	$(VENV)/bin/ruff format --quiet .
 	$(VENV)/bin/snakefmt Snakefile workflow
@@ -54,7 +56,11 @@ $(VENV)/bin/uv:
 	$(VENV)/bin/pip install --quiet uv==0.14.0
 
 $(VENV)/.base: envs/requirements.txt pyproject.toml | $(VENV)/bin/uv
-	$(INSTALL) -r envs/requirements.txt -e .
+	$(INSTALL) -c envs/requirements.txt -e .
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.base
+	$(INSTALL) -r envs/requirements.txt
 	touch $@
 
 $(VENV)/.bench: envs/bench.txt $(VENV)/.base

@@ -26,6 +26,11 @@ onstart:
     session.begin()
 
 
+onsuccess:
+    if Path("results/report.html").exists():
+        logger.info("Open results/report.html.")
+
+
 rule all:
     """The demo, or the studies of your own config.yaml."""
     default_target: True

@@ -1,22 +1,7 @@
-BLOBS_CODE = ("kmeanslab.study.tasks.blobs", "kmeanslab.cluster.kmeans", "kmeanslab.cluster.soft")
-BLOBS_REPORT = "kmeanslab.report.papers.blobs.blobs_report"
-
-
-def blobs_settings(wildcards):
-    return plan.config.studies[wildcards.study].model_dump(exclude={"kind", "title", "description"})
-
-
-def blobs_page_arguments(wildcards):
-    settings = plan.config.studies[wildcards.study].model_dump()
-    return {"settings": settings, "provenance": provenance(BLOBS_CODE)}
-
-
 rule fit_blobs:
     """Every start, move and β on one set of blobs."""
     input:
-        stamp=lambda w: plan.stamp(
-            f"fit_blobs/{w.study}", BLOBS_CODE[0], plan.keys.key(BLOBS_CODE, blobs_settings(w))
-        ),
+        stamp=lambda w: plan.blobs_stamp(w.study),
     output:
         runs="results/{study}/runs.csv",
         arrays="results/{study}/fits.npz",
@@ -24,13 +9,14 @@ rule fit_blobs:
         "results/logs/fit_blobs/{study}.log",
     wildcard_constraints:
         study=studies_of("blobs"),
+    priority: -1  # by then other jobs have compiled its kernels
     conda:
         CONDA
     resources:
         mem_mb=growing(1500),
         runtime=growing(15),
     params:
-        settings=blobs_settings,
+        settings=lambda w: plan.blobs_settings(w.study),
     script:
         "../scripts/fit_blobs.py"
 
@@ -38,9 +24,6 @@ rule fit_blobs:
 use rule page as blobs_page with:
     input:
         **rules.fit_blobs.output,
-        stamp=lambda w: page_stamp(w.study, BLOBS_REPORT, blobs_page_arguments(w)),
+        stamp=lambda w: plan.page_stamp(w.study),
     wildcard_constraints:
         study=studies_of("blobs"),
-    params:
-        builder=BLOBS_REPORT,
-        arguments=blobs_page_arguments,

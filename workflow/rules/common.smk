@@ -1,5 +1,4 @@
 import re
-from functools import cache
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
@@ -12,7 +11,6 @@ from kmeanslab.study.plan.resources import growing
 
 CONDA = str(Path(workflow.basedir, "envs", "kmeanslab.yaml"))
 CONDA_RESNET = str(Path(workflow.basedir, "envs", "resnet.yaml"))
-wanted_studies, listed_studies = session.wanted_studies, session.listed_studies
 
 
 wildcard_constraints:
@@ -32,6 +30,18 @@ def studies_of(kind):
 
 def pages(studies):
     return [*(f"results/{study}/report.html" for study in studies), "results/report.html"]
+
+
+def in_report(folder, suffix):
+    """A study's figures or tables, as they appear in `snakemake --report`."""
+    return report(
+        directory(f"results/{{study}}/{folder}"),
+        patterns=[f"{{name}}.{suffix}"],
+        caption=f"../report/{folder}.rst",
+        category="{study}",
+        subcategory=folder.capitalize(),
+        labels={"name": "{name}"},
+    )
 
 
 class Planned:

@@ -8,5 +8,5 @@ from kmeanslab.study.jobs import logged
 with logged(snakemake.log[0], snakemake.threads):
     from kmeanslab.report.publish import publish
 
-    folder = Path(snakemake.output.page).parent
-    publish(resolve_name(snakemake.params.builder)(folder, **snakemake.params.arguments), folder)
+    folder, page = Path(snakemake.output.page).parent, snakemake.params.page
+    publish(resolve_name(page["builder"])(folder, **page["arguments"]), folder)

@@ -44,8 +44,13 @@ def execute(call: dict[str, Any]) -> None:
     with logged(call["log"], call["threads"]), superseding(Path(call["output"])) as output:
         module, _, function = call["task"].rpartition(".")
         inputs = {name: Path(path) for name, path in call["inputs"].items()}
-        getattr(import_module(module), function)(output, **inputs, **call["settings"])
-        _check_unchanged(call["watched"], call["library_changed"])
+        task = getattr(import_module(module), function)
+        # A module that is loaded by now may be edited freely: it can't cost a long job its result.
+        loaded = _our_files()
+        _check_unchanged(dict.fromkeys(loaded, call["library_changed"]))
+        task(output, **inputs, **call["settings"])
+        late = dict.fromkeys(_our_files() - loaded, call["library_changed"])
+        _check_unchanged(late | call["watched"])
     _remove_other_versions(Path(call["log"]))
 
 
@@ -118,10 +123,13 @@ def last_change(path: str | Path) -> int:
     return Path(path).stat().st_ctime_ns
 
 
-def _check_unchanged(watched: dict[str, int], library_changed: int) -> None:
-    """A result must not be filed under the key of a file that has since been edited."""
+def _our_files() -> set[str]:
     ours = [module for name, module in sys.modules.items() if name.startswith("kmeanslab.")]
-    library = {module.__file__: library_changed for module in ours if module.__file__}
-    for path, planned in (library | watched).items():
+    return {module.__file__ for module in ours if module.__file__}
+
+
+def _check_unchanged(watched: dict[str, int]) -> None:
+    """A result must not be filed under the key of a file that has since been edited."""
+    for path, planned in watched.items():
         if last_change(path) > planned:
             raise InputError(f"{path} changed while the workflow was running. Run it again.")

@@ -3,7 +3,7 @@
 from kmeanslab.errors import InputError
 from kmeanslab.study.config.predictors import ResNet18
 from kmeanslab.study.config.studies import ClusteringStudy
-from kmeanslab.study.plan.studies import Plan
+from kmeanslab.study.plan.stamps import Plan
 
 
 def check_study(plan: Plan, study: str, uses_conda: bool) -> None:

@@ -1,4 +1,4 @@
-"""A study's fits and its table, and the stamps of files whose names are fixed."""
+"""A study's fits and its table."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,15 +11,14 @@ from kmeanslab.study.plan.code import code_of, estimator_code
 from kmeanslab.study.plan.data import PASSES_PER_CENTRE, YARDSTICK_RUNS, once
 from kmeanslab.study.plan.hints import HintPlan
 from kmeanslab.study.plan.job import Job, RawFile, planned
-from kmeanslab.study.plan.keys import KEY_LENGTH, content_hash
+from kmeanslab.study.plan.keys import KEY_LENGTH
 from kmeanslab.study.plan.resources import Needs, Shape, needs_for
 
-SCORE = "kmeanslab.study.tasks.score"
 #: Scoring a cell takes about the memory of this many rows' labels.
 _ROWS_PER_CELL = 40
 
 
-class Plan(HintPlan):
+class StudyPlan(HintPlan):
     @once
     def algorithms(self, study: str) -> dict[str, AlgorithmSettings]:
         return {algorithm.name: algorithm for algorithm in self.config.studies[study].algorithms}
@@ -126,21 +125,6 @@ class Plan(HintPlan):
                 ],
             },
         }
-
-    def stamp(
-        self, name: str, code: str | Path, settings: Any, assets: Iterable[str | Path] = ()
-    ) -> str:
-        """An input for a rule whose outputs have fixed names, so that they follow their causes.
-
-        `code` is a script's path or a dotted module name; `assets` are other files or folders.
-        """
-        entry = Path(code) if str(code).endswith(".py") else code
-        files = [file for asset in map(Path, assets) for file in [asset, *sorted(asset.rglob("*"))]]
-        contents = [content_hash(f) for f in files if f.is_file() and f.suffix != ".pyc"]
-        return f"results/_stamps/{name}/{self.keys.key((entry,), settings, contents)}"
-
-    def score_stamp(self, study: str) -> str:
-        return self.stamp(f"score/{study}", SCORE, self.manifest(study))
 
     def score_needs(self, study: str) -> Needs:
         datasets = self.manifest(study)["datasets"]
