@@ -9,7 +9,7 @@ from .assign import all_distances, assign, distinct_rows, mean_variance, nearest
 from .lloyd import Lloyd
 from .problem import Problem
 from .result import Clustering
-from .search import LOOSE, paper_move, search
+from .search import descend, paper_move, search
 from .seeding import seed
 
 
@@ -40,14 +40,6 @@ def exact_cover(problem: Problem, init: Any = "") -> Clustering | None:
     return Clustering(centres, *assign(X, centres, problem.weights), details=details)
 
 
-def improve(problem: Problem, state: Lloyd, max_iter: int = 300) -> None:
-    """The default search, from wherever the state is."""
-    cost = float(state.row_costs().sum())
-    problem.history.note(cost, "iterating")
-    state.run(max_iter, least_gain=LOOSE * cost / problem.k)
-    search(state, problem.rng, problem.history, max_iter)
-
-
 def _fit_once(
     problem: Problem, init: Any, split_merge: bool | str, max_iter: int, least_shift: float
 ) -> Clustering:
@@ -58,7 +50,8 @@ def _fit_once(
         state.run(max_iter, least_shift)
         state.move_to(paper_move(X, weights, state.centres, state.labels))
     elif split_merge:
-        improve(problem, state, max_iter)
+        descend(state, problem.history, max_iter)
+        search(state, problem.rng, problem.history, max_iter)
     state.settle(max_iter, least_shift)
     if isinstance(init, str):
         state.select(canonical_order(state.centres))

@@ -10,8 +10,14 @@ from .lloyd import Lloyd
 from .result import History
 
 DEPTH = 5  # clusters split at a time, at first
-LEAST_GAIN = 1e-4  # a smaller relative gain counts as a failure
-LOOSE = 3e-5  # Lloyd stops inside the search when an update gains less than this share of the cost
+LEAST_GAIN = 3e-4  # a round that gains a smaller share of the cost counts as a failure
+LOOSE = 1e-4  # Lloyd stops when an update gains less than this share of one cluster's cost
+STEP = 0.05  # a new centre starts this share of the way from its parent to a row
+# After a failure, the clusters to split and to remove are ranked with this much Gumbel noise on the
+# logarithms of their scores, so that the next round tries something else.
+SPLIT_NOISE, MERGE_NOISE = 0.3, 0.1
+WALK = 0.01  # the search goes on from a worse state if it is within this share of the best
+CHEAP_SCAN = 2e6  # nanoseconds; below it, rounds are cheap and the search is more patient
 
 
 def paper_move(X: ndarray, weights: ndarray, centres: ndarray, labels: ndarray) -> ndarray:
@@ -71,36 +77,45 @@ def _merge(state: Lloyd, count: int, noise: float, rng: np.random.Generator) -> 
     state.select(np.flatnonzero(kept))
 
 
-STEP = 0.05
-NOISE = 0.3
-MNOISE = 0.1
-WALK = 0.01
+def descend(state: Lloyd, history: History, max_iter: int = 300) -> float:
+    """Run Lloyd until it gains little, and return the cost. Most of the gain comes early."""
+    cost = float(state.row_costs().sum())
+    history.note(cost, "iterating")
+    for least_gain in (100 * LOOSE, LOOSE):
+        state.run(max_iter, least_gain=least_gain * cost / len(state.centres))
+        cost = float(state.row_costs().sum())
+        history.note(cost, "iterating")
+        if state.converged:
+            break
+    return cost
 
 
-def patience(X: ndarray, k: int) -> int:
-    """How many rounds may fail. Small problems get more, since their rounds are cheap."""
-    return 6 if scan_work(X, k) > 2e6 else 12
+def search(
+    state: Lloyd, rng: np.random.Generator, history: History, max_iter: int = 300, effort: int = 2
+) -> None:
+    """Split, run Lloyd, merge, run Lloyd, until that stops paying. End in the best state seen.
 
-
-def search(state: Lloyd, rng: np.random.Generator, history: History, max_iter: int = 300) -> Lloyd:
-    """Split, run Lloyd, merge, run Lloyd, until that stops paying. Return the best state seen."""
+    `effort` multiplies the number of rounds that may fail, where rounds are cheap.
+    """
     X, weights, k = state.X, state.weights, len(state.centres)
     deepest = min(DEPTH, k, len(distinct_rows(X, weights, k + DEPTH)) - k)
+    patience = DEPTH * (effort if scan_work(X, k) < CHEAP_SCAN else 1)
     costs = state.row_costs()
     best_cost = cost = float(costs.sum())
-    best_centres, failures, limit = state.centres.copy(), 0, patience(X, k)
-    history.note(cost, "searching")
-    while k > 1 and deepest > 0 and failures < limit:
-        count = deepest - failures % deepest
-        noise = float(failures > 0)
-        _split(state, costs, count, NOISE * noise, rng)
-        state.run(max_iter, least_gain=LOOSE * best_cost / k)
-        _merge(state, count, MNOISE * noise, rng)
-        state.run(max_iter, least_gain=LOOSE * best_cost / k)
+    best_centres, failures = state.centres.copy(), 0
+    while k > 1 and deepest > 0 and patience > 0:
+        count, least_gain = deepest - failures % deepest, LOOSE * best_cost / k
+        _split(state, costs, count, SPLIT_NOISE * (failures > 0), rng)
+        state.run(max_iter, least_gain=least_gain)
+        _merge(state, count, MERGE_NOISE * (failures > 0), rng)
+        state.run(max_iter, least_gain=least_gain)
         costs = state.row_costs()
         cost = float(costs.sum())
-        failures += cost > best_cost * (1 - LEAST_GAIN)
         history.note(cost, "searching")
+        if cost > best_cost * (1 - LEAST_GAIN):
+            failures += 1
+            # Falling back into the same minimum suggests that there are few others.
+            patience -= 2 if abs(cost - best_cost) <= 1e-9 * best_cost else 1
         if cost < best_cost:
             best_cost, best_centres = cost, state.centres.copy()
         elif cost > best_cost * (1 + WALK):
@@ -108,4 +123,3 @@ def search(state: Lloyd, rng: np.random.Generator, history: History, max_iter: i
             costs, cost = state.row_costs(), best_cost
     if cost > best_cost:
         state.move_to(best_centres)
-    return state

@@ -18,7 +18,8 @@ from .search import paper_move
 
 RELATIVE_TOLERANCE = 1e-4
 # Two neighbouring centres merge once β × their distance falls below about 1.5 to 3.
-AUTO_SHARPNESS = 6.0
+# At the upper end, a centre's rows give its neighbour nothing that float64 can hold.
+AUTO_SHARPNESS = 6.0, 50.0
 # Centres count as one where β × their distance is so small that rows can't tell them apart.
 SAME_PLACE = {"sqeuclidean": 0.01, "euclidean": 0.05}
 _NO_ROWS = np.empty((0, 0))
@@ -97,13 +98,16 @@ class _Solver:
         X, weights = self.problem.X, self.problem.weights
         return self.converge(paper_move(X, weights, centres, nearest(X, centres)), beta)
 
-    def keep_apart(self, hard: ndarray) -> tuple[ndarray, float]:
-        """Soften a hard solution, raising β until no two centres get too close."""
-        gaps = _gaps(hard, self.metric)
+    def keep_apart(self, result: Clustering) -> tuple[ndarray, float]:
+        """Soften a hard solution as far as its rows' spread warrants and its centres stay apart."""
+        hard, weights = result.centres, self.problem.weights
+        gaps, power = _gaps(hard, self.metric), 2 if self.metric == "sqeuclidean" else 1
         closest = gaps[gaps > 0].min()
         if closest == np.inf:  # a single place: β changes nothing
             return hard, 1.0
-        beta, power = AUTO_SHARPNESS / closest, 2 if self.metric == "sqeuclidean" else 1
+        spread = (result.cost / (weights.sum() or len(result.labels))) ** (power / 2)
+        sharpness = closest / (power * spread) if spread else np.inf
+        beta = np.clip(sharpness, *AUTO_SHARPNESS) / closest
         for _ in range(40):
             centres = self.converge(hard, beta)
             if _gaps(centres, self.metric)[gaps > 0].min() >= closest / 2**power:
@@ -134,7 +138,7 @@ def fit(
 ) -> Clustering:
     solver = _Solver(problem, metric, max_iter, tol)
     if isinstance(beta, str):
-        centres, beta = solver.keep_apart(kmeans.fit(problem, init, split_merge).centres)
+        centres, beta = solver.keep_apart(kmeans.fit(problem, init, split_merge))
     elif split_merge is True:  # the hard search is far cheaper, and settles where centres belong
         centres = solver.search(solver.converge(kmeans.fit(problem, init).centres, beta), beta)
     else:

@@ -34,9 +34,12 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if not is_count(count, least=0):
             raise InputError(f"n_components must be a whole number from 0, or None, not {count!r}")
         axes = fit_pca(X, count, sample_weight)
-        self.mean_, self.components_ = axes.mean, axes.components
-        self.explained_variance_ = axes.variances
-        self.explained_variance_ratio_ = axes.variances / (axes.total_variance or 1.0)
+        if self.n_components is None and count < X.shape[1]:
+            # The rows span only part of the space, and any axis beyond it would be arbitrary.
+            count = int((axes.variances > 1e-14 * axes.total_variance).sum())
+        self.mean_, self.components_ = axes.mean, axes.components[:count]
+        self.explained_variance_ = axes.variances[:count]
+        self.explained_variance_ratio_ = self.explained_variance_ / (axes.total_variance or 1.0)
         self.n_components_ = self._n_features_out = count
         return self
 

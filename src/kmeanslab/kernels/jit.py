@@ -54,7 +54,7 @@ class _MachineCodeCache(NullCache):
         target_context.refresh()
         return None
 
-    def save_overload(self, sig: Any, cres: CompileResult) -> None:
+    def save_overload(self, sig: Any, cres: Any) -> None:
         path = self._path(sig, cres.target_context)
         draft = path.with_name(uuid.uuid4().hex)
         with suppress(OSError):  # a full or read-only disk only costs the next process its time
@@ -67,7 +67,8 @@ class _MachineCodeCache(NullCache):
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
-    compiled = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled: Any = numba.njit(**options)(function)
     template = compiled.get_call_template
     # Left alone, Numba compiles a function again for each constant that it is called with.
     compiled.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)

@@ -1,6 +1,7 @@
 """Soft k-means: responsibilities and their weighted sums, a tile at a time, in float64."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
@@ -35,7 +36,7 @@ _TAYLOR = tuple(1 / math.factorial(power) for power in range(10, -1, -1))
 
 
 @inlined
-def _exp(x: Vector) -> Vector:
+def _exp(x: Any) -> Vector:
     """eˣ for x ≤ 0, to 3e-13. It is 0 below -600, since subnormal numbers are slow."""
     clipped = maximum(x, -600.0)
     rounded = fma(clipped, 1 / math.log(2), _ROUNDER)

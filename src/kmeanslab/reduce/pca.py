@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy import ndarray
@@ -11,7 +12,7 @@ from ..errors import InputError
 from .scatter import Scatter
 
 # The iterative solver stops at this |Cv − λv| / λ. The error in λ is about its square.
-RESIDUAL = {np.float32: 3e-4, np.float64: 1e-7}
+RESIDUAL: dict[type, float] = {np.float32: 3e-4, np.float64: 1e-7}
 # Products in float32 are trusted only for eigenvalues above this share of the largest.
 SINGLE_RANGE = 1e-4
 
@@ -66,7 +67,8 @@ def by_covariance(scatter: Scatter, count: int, precision: type) -> tuple[ndarra
 
 def by_gram(scatter: Scatter, count: int, precision: type) -> tuple[ndarray, ndarray]:
     """For few rows: the eigenvectors of the rows' inner products lead to the same axes."""
-    values, mixes = _top_pairs(sum(part @ part.T for part in scatter.centred_columns()), count)
+    gram = reduce(np.add, (part @ part.T for part in scatter.centred_columns()))
+    values, mixes = _top_pairs(gram, count)
     vectors = np.concatenate([part.T @ mixes for part in scatter.centred_columns()])
     return values, np.linalg.qr(vectors)[0]
 

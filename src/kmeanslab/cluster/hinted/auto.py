@@ -1,16 +1,63 @@
-"""Our method: the best of several readings of the hints, left only for a clear gain."""
+"""Our method: several readings of the hints, which yield to a search only for a clear gain.
+
+docs/hints.md explains what it guarantees, and why.
+"""
 
 from dataclasses import replace
 
-from ...arrays import UNWEIGHTED
+import numpy as np
+from numpy import ndarray
+
+from ...arrays import UNWEIGHTED, frozen
 from .. import kmeans
 from ..lloyd import Lloyd
 from ..problem import Problem
-from ..result import Clustering
+from ..result import Clustering, History
+from ..search import descend, search
 from . import label_means, nguyen, vote
-from .common import class_count, name_clusters, to_centres
+from .common import agreement, class_count, name_clusters, to_centres
 
-LOYALTY = 0.005  # the share by which a solution must be cheaper to displace the hinted one
+LOYALTY = 0.005  # the share by which a solution must be cheaper to displace one nearer the hints
+LEAST_AGREEMENT = 0.1  # below this κ, hints earn no loyalty
+EFFORT = 8  # the default search has 2
+
+
+def _robust_centres(problem: Problem) -> ndarray:
+    """`nguyen`'s centres. It counts rows, so weights only decide which rows take part."""
+    hints = problem.hints
+    if len(problem.weights):
+        hints = frozen(np.where(problem.weights > 0, hints, np.int32(-1)))
+    return nguyen.fit(replace(problem, weights=UNWEIGHTED, hints=hints, history=History())).centres
+
+
+def _outcomes(problem: Problem) -> tuple[list[Clustering], float]:
+    """Local minima to choose from, and the cost of the cheapest estimate before any Lloyd step."""
+    history, means = problem.history, label_means.centres(problem)
+    state, outcomes = Lloyd(problem.X, means, problem.weights), []
+
+    def settle() -> None:
+        state.settle()
+        outcomes.append(state.result())
+        history.note(outcomes[-1].cost, "reading the hints")
+
+    def cheapest() -> Clustering:
+        return min(outcomes, key=lambda outcome: outcome.cost)
+
+    hinted = state.result()
+    history.note(hinted.cost, "reading the hints")
+    state.move_to(to_centres(problem, vote.estimate(problem, means, hinted.labels)))
+    descend(state, history)
+    settle()
+    state.move_to(means)
+    settle()
+    robust = problem.score(_robust_centres(problem), "reading the hints")
+    if robust.cost < cheapest().cost:
+        state.move_to(robust.centres)
+        settle()
+    state.move_to(cheapest().centres)
+    search(state, problem.rng, history, effort=EFFORT)
+    settle()
+    return outcomes, min(hinted.cost, robust.cost)
 
 
 def fit(problem: Problem) -> Clustering:
@@ -18,23 +65,11 @@ def fit(problem: Problem) -> Clustering:
         return name_clusters(problem, kmeans.fit(problem), rematch=False)
     if cover := kmeans.exact_cover(problem):
         return name_clusters(problem, cover, rematch=True)
-    X, weights = problem.X, problem.weights
-    start = label_means.centres(problem)
-    state = Lloyd(X, start, weights)
-    voted = to_centres(problem, vote.estimate(problem, start, state.labels))
-    robust = nguyen.fit(replace(problem, weights=UNWEIGHTED)).centres
-    best = None
-    for centres in (voted, start, robust):
-        state.move_to(centres)
-        state.settle()
-        result = state.result()
-        problem.history.note(result.cost, "reading the hints")
-        if best is None or result.cost < best.cost:
-            best = result
-    state.move_to(best.centres)
-    kmeans.improve(problem, state)
-    state.settle()
-    searched = state.result()
-    if searched.cost < best.cost / (1 + LOYALTY):
-        best = searched
+    outcomes, estimated = _outcomes(problem)
+    best, *others = sorted(outcomes, key=lambda outcome: outcome.cost)
+    limit = min(best.cost * (1 + LOYALTY), estimated)
+    if rivals := [outcome for outcome in others if outcome.cost <= limit]:
+        agreements = [agreement(problem, outcome.labels) for outcome in (best, *rivals)]
+        if max(agreements) >= LEAST_AGREEMENT:
+            best = (best, *rivals)[np.argmax(agreements)]
     return name_clusters(problem, best, rematch=True)

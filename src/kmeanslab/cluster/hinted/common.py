@@ -103,6 +103,15 @@ def name_clusters(problem: Problem, result: Clustering, rematch: bool) -> Cluste
     return replace(result, centres=centres, labels=nearest(problem.X, centres), hint_of=hint_of)
 
 
+def agreement(problem: Problem, labels: ndarray) -> float:
+    """Cohen's κ between clusters and hints, once matched: 0 is chance, and 1 is every row."""
+    votes = vote_table(problem, labels, problem.k)
+    votes = (votes if problem.k <= votes.shape[1] else votes.T) / (votes.sum() or 1)
+    partners = best_matching(votes)
+    chance = votes.sum(axis=1) @ votes.sum(axis=0)[partners]
+    return float((votes[np.arange(len(votes)), partners].sum() - chance) / (1 - chance or 1))
+
+
 def best_matching(votes: ndarray) -> ndarray:
     """A different column for each row, with the greatest sum."""
     favourites = votes.argmax(axis=1)
