@@ -1,0 +1,71 @@
+"""The classes among scikit-learn's tools, threads and processes."""
+
+import multiprocessing
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import reference
+from sklearn.datasets import load_wine
+from sklearn.metrics import adjusted_rand_score
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+from kmeanslab import PCA, KMeans, LearningAugmentedKMeans, LinearAutoencoder, SoftKMeans
+
+ESTIMATORS = [KMeans, SoftKMeans, LearningAugmentedKMeans, PCA, LinearAutoencoder]
+
+
+def seeded(estimator, size=3):
+    return estimator(size) if estimator is PCA else estimator(size, random_state=0)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_passes_check_estimator(estimator):
+    results = check_estimator(estimator(), on_fail=None)
+    assert len(results) > 40
+    assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS)
+def test_data_frames_in_a_pickled_pipeline(estimator):
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    pipeline = make_pipeline(StandardScaler(), seeded(estimator)).set_output(transform="pandas")
+    out = pipeline.fit_transform(X, y)
+    assert out.shape == (178, 3) and (out.index == X.index).all()
+    assert np.allclose(pickle.loads(pickle.dumps(pipeline)).transform(X), out)
+    with pytest.raises(ValueError, match="feature names"):
+        pipeline[-1].transform(X[X.columns[::-1]])
+
+
+def test_a_pipeline_passes_the_hints_on():
+    X, y = load_wine(return_X_y=True)
+    pipeline = make_pipeline(StandardScaler(), PCA(4), LearningAugmentedKMeans(random_state=0))
+    assert (pipeline.fit_predict(X, y) == y).mean() > 0.9
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS[:3])
+def test_a_grid_search_finds_the_number_of_blobs(estimator):
+    X, classes = reference.blobs(0, 200, 2, 4, spread=30)
+    grid = {"n_clusters": [2, 4, 7]}
+    search = GridSearchCV(seeded(estimator), grid, scoring="adjusted_rand_score", cv=KFold(3))
+    assert search.fit(X, classes).best_params_ == {"n_clusters": 4}
+    assert adjusted_rand_score(classes, search.predict(X)) == 1
+
+
+def fitted(task):
+    X, classes = reference.blobs(task, 30_000, 6, 5)
+    return seeded(ESTIMATORS[task % 5], 5).fit(X, classes).transform(X[:10])
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_several_threads_or_forked_processes_at_once():
+    alone = [fitted(task) for task in range(10)]
+    with ThreadPoolExecutor(4) as pool:
+        assert np.array_equal(list(pool.map(fitted, range(10))), alone)
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert np.array_equal(pool.map_async(fitted, range(10)).get(timeout=120), alone)
