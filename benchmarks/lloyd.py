@@ -47,16 +47,11 @@ PEERS = {
 }
 
 
-def random_start(X, k):
-    rows = X[np.random.default_rng(0).permutation(len(X))[: 4 * k]]
-    return rows[np.sort(np.unique(rows, axis=0, return_index=True)[1])[:k]]
-
-
 def compare(title, names):
     header(title, "data", "rows × columns, k", "iterations", "ours", *PEERS, "over the fastest")
     ratios = []
     for name, X, k in shapes.each(names):
-        start = random_start(X, k)
+        start = shapes.random_start(X, k)
         KMeans(2).fit(X[:50])  # compile
         ours, model = best_time(partial(KMeans(k, init=start, split_merge=False).fit, X))
         our_cost, cells, rivals = cost(X, model.cluster_centers_), [], []
@@ -80,7 +75,3 @@ def main():
     for title, group in ("Lloyd", shapes.SHAPES), ("Lloyd on other shapes", shapes.OTHER_SHAPES):
         if wanted := [name for name in names if name in group]:
             compare(title, wanted)
-
-
-if __name__ == "__main__":
-    main()

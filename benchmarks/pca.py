@@ -44,7 +44,3 @@ def main():
             )
             missed = [f"{_shortfall(centred, m.components_, spectrum):.0e}" for m in (mine, peer)]
             row(name, count, duration(ours), f"**{theirs / ours:.1f}×**", *missed)
-
-
-if __name__ == "__main__":
-    main()

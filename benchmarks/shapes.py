@@ -36,6 +36,12 @@ def blobs(n: int, d: int, count: int, spread: float = 1.0, dtype: type = np.floa
     return X
 
 
+def random_start(X: np.ndarray, k: int) -> np.ndarray:
+    """k distinct rows."""
+    rows = X[np.random.default_rng(0).permutation(len(X))[: 4 * k]]
+    return rows[np.sort(np.unique(rows, axis=0, return_index=True)[1])[:k]]
+
+
 class Shape(NamedTuple):
     load: Callable[[], np.ndarray]
     k: int
@@ -58,8 +64,9 @@ SHAPES = {
     "many-centres": Shape(lambda: blobs(100_000, 128, 1000), 1000),
     "no-structure": Shape(lambda: blobs(100_000, 32, 1), 50),
 }
-# Added after the tuning, to see how it carries over.
+# Far from those above, to see how the tuning carries over.
 OTHER_SHAPES = {
+    "a3": Shape(lambda: _franti("a3"), 50, True),
     "one-column": Shape(lambda: blobs(500_000, 1, 5, 3, np.float64), 8),
     "two-centres": Shape(lambda: blobs(300_000, 20, 2, 0.3, np.float64), 2),
     "palette": Shape(lambda: blobs(100_000, 3, 30, 2), 2000),
