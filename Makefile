@@ -9,13 +9,16 @@ INSTALL := $(VENV)/bin/uv pip install --quiet --python $(VENV)
 PIN := $(VENV)/bin/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 AS_CONDA := sed 's/^/      - /' | cat envs/conda.in -
 
-.PHONY: demo papers test test-slow test-sample test-slurm lint format bench pins
+.PHONY: demo papers results-page test test-slow test-sample test-slurm lint format bench pins
 
 demo: $(VENV)/.base
 	$(VENV)/bin/snakemake --quiet rules host --cores $(CORES) $(ARGS)
 
 papers: $(VENV)/.resnet
 	$(VENV)/bin/snakemake papers --quiet rules host --cores $(CORES) $(ARGS)
+
+results-page: $(VENV)/.base
+	$(VENV)/bin/python -m kmeanslab.report.digest
 
 test: $(VENV)/.dev
 	$(VENV)/bin/pytest -m "not slow and not slurm"

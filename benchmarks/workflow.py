@@ -4,7 +4,6 @@ python -m benchmarks.workflow          a tiny fit job, and the planning of a lar
 python -m benchmarks.workflow FOLDER   where the time went, after one run from nothing in FOLDER
 """
 
-import csv
 import json
 import re
 import subprocess
@@ -69,17 +68,15 @@ def shares(folder: Path) -> None:
     wall = 3600 * hours + 60 * minutes + seconds
 
     spent: Counter[str] = Counter()
+    by_algorithm: Counter[str] = Counter()
     for path in folder.glob("results/logs/**/*.log"):
-        rule = path.relative_to(folder / "results" / "logs").parts[0].removesuffix(".log")
-        for took, threads in re.findall(r"Took ([\d.]+) s on (\d+) thread", path.read_text()):
-            spent[rule] += float(took) * int(threads)
-    fitted = {
-        (path, cell["dataset"], cell["algorithm"], cell["k"], cell["reduction"], cell["seconds"])
-        for path in folder.glob("results/*/runs.csv")
-        for cell in csv.DictReader(path.read_text().splitlines())
-    }
-    spent["the cells' fits"] = sum(float(cell[-1]) for cell in fitted)
-    spent["fit"] -= spent["the cells' fits"]
+        parts, text = path.relative_to(folder / "results" / "logs").parts, path.read_text()
+        for took, threads in re.findall(r"Took ([\d.]+) s on (\d+) thread", text):
+            cells = sum(map(float, re.findall(r": cost \S+ in (\S+) s", text)))
+            spent[parts[0].removesuffix(".log")] += (float(took) - cells) * int(threads)
+            if cells:
+                spent["the cells' fits"] += cells * int(threads)
+                by_algorithm[f"{parts[1]}, {parts[-2]}"] += cells * int(threads)
     total = cores * wall - spent.pop("train_resnet18", 0)
 
     header(f"{duration(wall)} on {cores} cores, training aside", "rule", "core time", "share")
@@ -87,6 +84,10 @@ def shares(folder: Path) -> None:
         row(rule, duration(time), f"{time / total:.1%}")
     work = sum(time for rule, time in spent.items() if rule not in OVERHEAD)
     row("**algorithms and drawing**", duration(work), f"**{work / total:.1%}**")
+
+    header("The dearest fits", "study and algorithm", "core time", "share")
+    for name, time in by_algorithm.most_common(8):
+        row(name, duration(time), f"{time / total:.1%}")
 
 
 def main() -> None:

@@ -11,6 +11,7 @@ import pandas as pd
 import yaml
 
 ROOT = Path(__file__).parents[1]
+TABLES = ("*/runs.csv", "*/tables/*.csv")
 
 
 class Project:
@@ -66,13 +67,25 @@ def runs_of(*studies):
 
 
 def without_timings(table):
-    return table.drop(columns=[column for column in table if "seconds" in column])
+    return table.drop(columns=table.filter(regex="seconds|time"))
 
 
 def assert_same_results(first, second, rtol=0.0):
     pd.testing.assert_frame_equal(
         without_timings(first), without_timings(second), check_exact=not rtol, rtol=rtol, atol=rtol
     )
+
+
+def assert_same_tables(first, second, rtol=0.0):
+    """Two results/ folders hold the same runs and the same tables, timings aside."""
+    names = [
+        {path.relative_to(folder) for pattern in TABLES for path in folder.glob(pattern)}
+        for folder in (first, second)
+    ]
+    assert names[0]
+    assert names[0] == names[1]
+    for name in names[0]:
+        assert_same_results(pd.read_csv(first / name), pd.read_csv(second / name), rtol)
 
 
 def copy_of_checkout(folder):

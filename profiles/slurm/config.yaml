@@ -5,9 +5,10 @@ jobs: 200
 retries: 2
 keep-going: true
 latency-wait: 60
-# Fits that take less time than their submission go 25 to a SLURM job.
+# Jobs that take about as long as their submission go 25 to a SLURM job.
 group-components:
-  small: 25
+  fits: 25
+  yardsticks: 25
 # default-resources:
 #   slurm_partition: normal
 #   slurm_account: my_project

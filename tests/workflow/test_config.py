@@ -126,6 +126,7 @@ def test_column_names_stay_as_typed(load, column):
         ("  segments:", "  demo:", "both a study and a group"),
         ("repeats: 10", "k: 4", "line 11 sets k a second time"),
         ("    repeats", "\trepeats", "line 11 .*not tabs"),
+        ("dataset: ", "dataset:\N{NO-BREAK SPACE}", "Line 5 has a no-break space"),
         ("[3, 5, 8]", "[3, 5, 8", "line 8 is not valid YAML"),
     ],
 )

@@ -1,15 +1,20 @@
-"""Kills, a full disk, too little memory, and edits or a second run while one is going."""
+"""Kills, a full disk, a failed download, and edits or a second run while one is going."""
 
+import hashlib
 import os
 import random
 import re
 import signal
 import subprocess
+import threading
 import time
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
-from projects import Project, assert_same_results, overlapping_groups, runs_of
+import yaml
+from projects import Project, assert_same_results, copy_of_checkout, overlapping_groups, runs_of
 
 pytestmark = pytest.mark.slow
 
@@ -102,6 +107,43 @@ def test_after_a_full_disk_the_same_command_finishes(undisturbed, small_disk, tm
     assert_same_results(project.table("s"), undisturbed.table("s"))
     assert before
     assert len(refitted & before.keys()) <= os.cpu_count()  # those that were running
+
+
+@pytest.mark.sample
+def test_a_failed_download_says_what_to_do_and_the_next_run_fetches_it(tmp_path):
+    served = tmp_path / "served"
+    served.mkdir()
+    content = "".join(f"{node} {(node + 1) % 20}\n" for node in range(20))
+    study = {"dataset": "ring", "algorithms": "kmeans", "k": 2, "repeats": 1}
+    config = {
+        "datasets": {"ring": {"source": "ring.txt", "format": "edges"}},
+        "studies": {"s": study},
+    }
+    project = Project(tmp_path / "project", config, copy_of_checkout(tmp_path / "checkout"))
+    project.environment |= {"KMEANSLAB_MIRROR": "", "no_proxy": "127.0.0.1"}
+
+    with HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served)
+    ) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/ring.txt"
+        source = {"url": url, "sha256": hashlib.sha256(content.encode()).hexdigest()}
+        with (project.root / "data" / "sources.yaml").open("a") as sources:
+            yaml.safe_dump({"ring.txt": source}, sources)
+        try:
+            console = project.fail("s")
+            assert "answered 404" in console
+            assert f"download {url}, save it as ring.txt" in console
+            assert "Traceback" not in console
+            assert not list(project.folder.glob("data/raw/*"))
+            (served / "ring.txt").write_text(content)
+            assert project.score() == {("s", "ring", "none", "kmeans", 2)}
+        finally:
+            server.shutdown()
+
+    (project.folder / "data/raw/ring.txt").write_text(content + "0 10\n")
+    study["k"] = 3
+    assert "data/raw/ring.txt is not the published file" in project.fail("s")
 
 
 def test_a_second_run_is_refused_and_an_edit_in_mid_run_is_not_filed(tmp_path):

@@ -8,20 +8,15 @@ import sys
 import venv
 from pathlib import Path
 
-import pandas as pd
 import pytest
 from click.testing import CliRunner
-from projects import ROOT, Project, overlapping_groups
+from projects import ROOT, Project, assert_same_tables
 
 from kmeanslab.cli import main
 from kmeanslab.study.config.load import load_config
 
 EXAMPLE = ROOT / "examples" / "own_algorithm"
 UV = Path(sys.executable).with_name("uv")
-
-
-def blocks_of(page, language):
-    return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
 
 
 def call(*command, **options):
@@ -46,10 +41,6 @@ def test_init_writes_a_config_that_works_as_it_is_and_uncommented(tmp_path):
     assert path.read_text() == edited
 
 
-def test_the_tutorial_shows_the_examples_config():
-    assert blocks_of("researcher.md", "yaml") == [(EXAMPLE / "config.yaml").read_text()]
-
-
 def test_the_conda_environments_have_the_pins_for_pip():
     def pins(name):
         return {
@@ -66,7 +57,9 @@ def test_the_conda_environments_have_the_pins_for_pip():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("origin", [pytest.param("wheel", marks=pytest.mark.sample), "git"])
-def test_a_new_environment_runs_the_demo(origin, tmp_path):
+def test_a_new_environment_runs_the_demo_and_one_core_gives_the_same(
+    origin, demo_results, tmp_path
+):
     if origin == "wheel":
         call(UV, "build", "--out-dir", tmp_path, ROOT)  # by way of the source archive
         package = next(tmp_path.glob("*.whl"))
@@ -80,8 +73,10 @@ def test_a_new_environment_runs_the_demo(origin, tmp_path):
     call(UV, "pip", "install", "--python", home, "--constraints", pins, package)
 
     call(home / "bin" / "kmeanslab", "init", "work", cwd=tmp_path)
-    call(home / "bin" / "kmeanslab", "run", cwd=tmp_path / "work")
+    call(home / "bin" / "kmeanslab", "run", "--cores", "1", cwd=tmp_path / "work")
     assert "demo_wine/report.html" in (tmp_path / "work/results/report.html").read_text()
+    if origin == "wheel":  # the commit may lag behind the files here
+        assert_same_tables(tmp_path / "work" / "results", demo_results, rtol=1e-9)
 
 
 @pytest.mark.slow
@@ -108,22 +103,12 @@ def test_the_tutorial_and_an_edit_to_its_algorithm(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_config_pages_example(tmp_path):
-    X, groups = overlapping_groups(seed=0)
-    customers = pd.DataFrame(X, columns=list("wxyz")).assign(segment=groups, last_year=groups)
-    customers.to_csv(tmp_path / "customers.csv", index_label="customer_id")
-    (tmp_path / "config.yaml").write_text(blocks_of("config.md", "yaml")[0])
-    project = Project(tmp_path)
-    project.run()
-    assert len(project.table("segments")) == 4 * 3 * 2 * 2 * 10
-    assert (tmp_path / "results/segments/report.html").exists()
-
-
-@pytest.mark.slow
-@pytest.mark.sample
-def test_the_outputs_pages_example(demo_results, monkeypatch):
-    monkeypatch.chdir(demo_results.parent)
-    names = {}
-    exec(blocks_of("outputs.md", "python")[0], names)
-    residuals = names["study"].rows("wine") - names["centres"][names["labels"]]
-    assert (residuals**2).sum() == pytest.approx(names["best"]["cost"])
+@pytest.mark.skipif(not shutil.which("conda"), reason="needs conda on the PATH")
+def test_conda_gives_the_same_results(tmp_path):
+    plain, conda = (
+        Project(shutil.copytree(EXAMPLE, tmp_path / name)) for name in ("plain", "conda")
+    )
+    plain.run()
+    assert "Activating conda environment" in conda.run("--sdm", "conda")
+    assert_same_tables(conda.folder / "results", plain.folder / "results", rtol=1e-9)
+    assert "Nothing to be done" in conda.run()

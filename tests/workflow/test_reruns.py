@@ -7,7 +7,14 @@ from importlib.metadata import version
 
 import numpy as np
 import pytest
-from projects import Project, assert_same_results, copy_of_checkout, overlapping_groups
+from projects import (
+    Project,
+    assert_same_results,
+    assert_same_tables,
+    copy_of_checkout,
+    overlapping_groups,
+    runs_of,
+)
 
 from kmeanslab.cluster.registry import ALGORITHMS
 
@@ -78,11 +85,12 @@ def finished(tmp_path_factory):
     lab = Lab(folder)
     for seed, name in enumerate("abc"):
         lab.save(name, seed)
-    assert len(lab.score()) == 8
+    lab.run("other", *runs_of("main"))
+    assert len(lab.fits()) == 8
     return lab
 
 
-@pytest.fixture(params=["remembering", "forgetting"])
+@pytest.fixture(params=["remembering", pytest.param("forgetting", marks=pytest.mark.sample)])
 def lab(request, finished, tmp_path):
     shutil.copytree(finished.folder.parent, tmp_path, symlinks=True, dirs_exist_ok=True)
     lab = Lab(tmp_path)
@@ -190,12 +198,31 @@ def test_a_files_content_refits_only_its_data_set(lab, finished):
     assert not changed["a"].any()
 
 
-def test_a_removed_k_leaves_the_table_and_comes_back_unfitted(lab, finished):
+def figures(lab):
+    return {path.name: path.read_bytes() for path in lab.folder.glob("results/other/figures/*.png")}
+
+
+def test_a_figures_code_redraws_and_fits_nothing(lab, finished):
+    lab.append("kmeanslab.report.style", "DPI //= 2\n")
+    fits = lab.fits()
+    lab.run("other")
+    assert lab.fits() == fits
+    before, after = figures(finished), figures(lab)
+    assert before.keys() == after.keys()
+    assert after["clusters.png"] != before["clusters.png"]
+
+
+def test_a_removed_k_leaves_the_tables_and_figures_and_comes_back_unfitted(lab, finished):
+    fits = lab.fits()
     lab.other["k"] = [3]
-    assert lab.score() == set()
-    assert set(lab.table("other")["k"]) == {3}
+    lab.run("other")
+    assert (
+        set(lab.table("other")["k"]) == set(lab.table("other", "tables/datasets.csv")["k"]) == {3}
+    )
+    assert figures(lab).keys() < figures(finished).keys()  # with one K, none is to be chosen
     lab.other["k"] = [2, 3]
-    assert lab.score() == set()
+    lab.score()
+    assert lab.fits() == fits
     assert_same_results(lab.table("other"), finished.table("other"))
 
 
@@ -210,11 +237,10 @@ def test_after_a_series_of_changes_the_tables_are_those_of_a_fresh_run(lab, tmp_
     for step, change in enumerate(changes):
         change()
         lab.score(["other", "main"][step % 2])  # so that the other study lags behind
-    lab.score()
+    lab.run("other", *runs_of("main"))
 
     fresh = Project(tmp_path / "fresh", lab.config, lab.root)
     for data in lab.folder.glob("*.npy"):
         shutil.copy(data, fresh.folder)
-    fresh.score()
-    for study in ("main", "other"):
-        assert_same_results(lab.table(study), fresh.table(study))
+    fresh.run("other", *runs_of("main"))
+    assert_same_tables(lab.folder / "results", fresh.folder / "results")

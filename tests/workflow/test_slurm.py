@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from projects import ROOT, Project, assert_same_results
+from projects import ROOT, Project, assert_same_tables
 
 pytestmark = [
     pytest.mark.slurm,
@@ -18,22 +18,17 @@ FOR_THE_TEST = [
 ]
 
 
-def test_the_demo_is_the_same_on_slurm_and_on_one_core(tmp_path):
-    cluster, alone = Project(tmp_path / "cluster"), Project(tmp_path / "alone")
+def test_the_demo_is_the_same_on_slurm(demo_results, tmp_path):
+    cluster = Project(tmp_path / "cluster")
     # An empty cache, so that jobs which start together compile into it.
     cluster.environment["NUMBA_CACHE_DIR"] = str(tmp_path / "kernels")
     cluster.run("--profile", ROOT / "profiles" / "slurm", *FOR_THE_TEST)
-    alone.run("--cores", "1")
-
-    studies = [path.parent.name for path in alone.folder.glob("results/*/runs.csv")]
-    assert studies
-    for study in studies:
-        assert_same_results(cluster.table(study), alone.table(study), rtol=1e-9)
+    assert_same_tables(cluster.folder / "results", demo_results, rtol=1e-9)
 
     listing = ["squeue", "--noheader", "--states=all", "--format=%T %k"]
     jobs = subprocess.run(listing, capture_output=True, text=True, check=True).stdout.splitlines()
     assert all(job.startswith("COMPLETED") for job in jobs)
     assert any("prepare" in job for job in jobs)
     assert not any("stamp" in job for job in jobs)
-    assert 0 < sum("small" in job for job in jobs) < len(cluster.fits()) / 5
+    assert 0 < sum("fits" in job for job in jobs) < len(cluster.fits()) / 5
     assert "Nothing to be done" in cluster.run()

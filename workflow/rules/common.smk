@@ -51,8 +51,8 @@ class Planned:
     runs exactly when no file with its present key exists, whatever Snakemake remembers.
     """
 
-    def __init__(self, find):
-        self.find = find
+    def __init__(self, find, small_group=None):
+        self.find, self.small_group = find, small_group
 
     def inputs(self, wildcards):
         job = self.find(wildcards)
@@ -76,14 +76,16 @@ class Planned:
         return growing(self.find(wildcards).needs.minutes)(wildcards, attempt)
 
     def group(self, wildcards):
-        return "small" if self.find(wildcards).needs.is_small else None
+        return self.small_group if self.find(wildcards).needs.is_small else None
 
 
 PREPARE = Planned(lambda w: plan.prepare(w.dataset))
 REDUCE = Planned(lambda w: plan.reduce(w.dataset, w.reduction))
 VIEW = Planned(lambda w: plan.view(w.dataset))
-YARDSTICK = Planned(lambda w: plan.yardstick(w.dataset, w.method, int(w.k), int(w.seed)))
+YARDSTICK = Planned(
+    lambda w: plan.yardstick(w.dataset, w.method, int(w.k), int(w.seed)), "yardsticks"
+)
 TRAIN = Planned(lambda w: plan.train(w.dataset, int(w.epochs)))
 CLASSIFY = Planned(lambda w: plan.classify(w.study, w.dataset))
 PREDICT = Planned(lambda w: plan.predict(w.study, w.dataset, int(w.k)))
-FIT = Planned(lambda w: plan.fit(w.study, w.dataset, w.reduction, w.algorithm, int(w.k)))
+FIT = Planned(lambda w: plan.fit(w.study, w.dataset, w.reduction, w.algorithm, int(w.k)), "fits")

@@ -7,6 +7,8 @@ rule yardstick:
     log:
         "results/logs/yardstick/{dataset}/{method}/seed{seed}/k{k}.{key}.log",
     priority: 1
+    group:
+        YARDSTICK.group
     conda:
         CONDA
     threads: YARDSTICK.threads

@@ -15,7 +15,7 @@ from kmeanslab.io.sources import load_sources
 from kmeanslab.study import server
 from kmeanslab.study.config.load import load_config
 from kmeanslab.study.plan import Plan
-from kmeanslab.study.plan.checks import check_estimators, check_study
+from kmeanslab.study.plan.checks import check_download, check_estimators, check_study
 from kmeanslab.study.plan.code import PACKAGE
 from kmeanslab.study.plan.data import once
 from kmeanslab.study.plan.keys import Keys
@@ -84,11 +84,21 @@ class Session:
     def begin(self) -> None:
         with stopping_on_bad_input():
             _lock()
+            _remove_leftovers()
+            for name, source in self.plan.sources.items():
+                check_download(Path(self.plan.source_file(name)), source)
             if not self.uses_conda:
                 for study in self.wanted_studies():
                     check_estimators(self.plan, study)
         if not self.uses_conda and not self.workflow.non_local_exec:
             server.start()
+
+
+def _remove_leftovers() -> None:
+    """The half-written downloads and tables of a run that was killed."""
+    for folder in ("data/raw", "results", "results/*"):
+        for path in Path().glob(f"{folder}/.partial-*"):
+            path.unlink()
 
 
 @cache

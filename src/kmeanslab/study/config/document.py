@@ -45,13 +45,23 @@ def read_document(path: Path) -> dict[str, Any]:
             document = yaml.load(text, _Loader)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            advice = " Indent with spaces, not tabs." if "'\\t'" in str(error) else ""
+            advice = _advice(text, error)
             raise InputError(f"line {line} is not valid YAML: {error.problem}.{advice}") from None
         except yaml.YAMLError as error:
             raise InputError(f"it is not valid YAML: {error}") from None
         if not isinstance(document, dict | None):
             raise InputError("it must hold `key: value` settings, such as `studies:`.")
         return document or {}
+
+
+def _advice(text: str, error: yaml.YAMLError) -> str:
+    """Name a cause that an editor doesn't show."""
+    if "'\\t'" in str(error):
+        return " Indent with spaces, not tabs."
+    for number, line in enumerate(text.splitlines(), 1):
+        if re.match(r"[^#]*?(^ *|[:-])\N{NO-BREAK SPACE}", line):
+            return f" Line {number} has a no-break space; type a plain one."
+    return ""
 
 
 def with_types(value: Any) -> Any:

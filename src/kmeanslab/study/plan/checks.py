@@ -1,8 +1,13 @@
 """Checks that cost too much to make for every study at load, made for those that are asked for."""
 
+from dataclasses import asdict
+from pathlib import Path
+
 from kmeanslab.errors import InputError
+from kmeanslab.io.sources import Source
 from kmeanslab.study.config.predictors import ResNet18
 from kmeanslab.study.config.studies import ClusteringStudy
+from kmeanslab.study.plan.keys import remembered
 from kmeanslab.study.plan.stamps import Plan
 
 
@@ -39,3 +44,15 @@ def check_estimators(plan: Plan, study: str) -> None:
                 raise InputError(
                     f"studies.{study}.algorithms: {algorithm.name}: {cause}"
                 ) from error
+
+
+def check_download(path: Path, source: Source) -> None:
+    """Keys hold a source's checksum, so a file that was put or changed there by hand must match."""
+
+    def fault() -> str:
+        from kmeanslab.io.checksums import find_fault
+
+        return find_fault(source, path) or ""
+
+    if path.exists() and (found := remembered(path, asdict(source), fault)):
+        raise InputError(f"{path} is not the published file: {found}. Delete it, and run again.")

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -47,16 +47,24 @@ def _installed_version(name: str) -> str | None:
 
 @cache
 def content_hash(path: Path) -> str:
-    """A file's SHA-256. A large file is read again only after something has written to it."""
+    """A file's SHA-256."""
+
+    def read() -> str:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    return remembered(path, "sha256", read) if path.stat().st_size > _QUICK_TO_HASH else read()
+
+
+def remembered(path: Path, question: Any, answer: Callable[[], str]) -> str:
+    """An answer about a file's content, worked out again only after something has written to it."""
     status = path.stat()
     # Unlike the modification time, the change time can't be set back.
     state = [str(path.resolve()), status.st_size, status.st_ino, status.st_ctime_ns]
-    note = _REMEMBERED / digest(state)
+    note = _REMEMBERED / digest([question, state])
     if note.exists():
         return note.read_text()
-    with path.open("rb") as file:
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-    if status.st_size > _QUICK_TO_HASH:
-        with suppress(OSError), writing(note) as partial:
-            partial.write_text(sha256)
-    return sha256
+    text = answer()
+    with suppress(OSError), writing(note) as partial:
+        partial.write_text(text)
+    return text
