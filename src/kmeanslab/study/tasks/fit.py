@@ -69,6 +69,7 @@ def fit_cells(
                 cells[name] = _scores(result, truth, clean) | {
                     "seconds": seconds,
                     "reduced_cost": found.cost if reduced else None,
+                    "stepped_cost": (result if reduced else lift(X, result)).cost,
                     "momentum_sum": momentum_sum(space, found),
                     "stored": repeat == 0 or rate == lowest,
                     "seed": seed,

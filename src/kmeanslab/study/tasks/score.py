@@ -17,7 +17,7 @@ from kmeanslab.study.store import Prepared, cell_name, from_json
 COLUMNS = [
     *("dataset", "algorithm", "k", "reduction", "predictor"),
     *("corruption_model", "corruption", "repeat", "cost", "seconds"),
-    *("reduced_cost", "reduction_seconds"),
+    *("reduced_cost", "reduction_seconds", "stepped_cost"),
     *("yardstick", "cost_over_yardstick", "best_known", "cost_over_best", "seconds_to_1pct"),
     *("ari", "nmi", "momentum_sum", "n_iter", "distinct_centres", "alpha", "beta"),
     *("hint_error", "restored", "hinted", "stored", "seed"),
