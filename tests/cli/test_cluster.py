@@ -169,6 +169,15 @@ def test_arrays_give_one_result_in_memory_and_on_disk(kmeanslab, shop, monkeypat
     assert rows_of("out/centres.csv") == rows_of("first/centres.csv")
 
 
+def test_hints_in_a_file_of_their_own_go_by_id(kmeanslab, shop):
+    shop[["truth", "id"]][10:].sample(frac=1, random_state=0).to_csv("old.csv", index=False)
+    printed = kmeanslab(
+        "cluster", "shop.csv", "--hints", "old.csv", "--scale", "standard", "-o", "out"
+    )
+    assert column("cluster") == shop["truth"].tolist() and not any(column("disagreement"))
+    assert "by 'id'. Rows with none: 10." in printed
+
+
 def test_graphs_and_their_snapshots(kmeanslab):
     graph = nx.ring_of_cliques(3, 6)
     nx.write_edgelist(graph, "a.txt", data=False)

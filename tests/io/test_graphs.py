@@ -21,6 +21,9 @@ def read(tmp_path, text, **settings):
         "user;friend;\n2;10;\n;;\n10;3;\n",
         "10 3\n3 10\n2 10\n2 2\n",
         "2 10 {}\n10 3 {}\n",
+        "2.0,10.0\n10.0,3.0\n",
+        "sep=;\nLinks, 2024\n\nKind;Target;Source\nfriend;10;2\n;3;10\n",
+        "from\tto\n2\t\t10\n10\t3\t\n",
     ],
 )
 def test_spellings_of_one_path(tmp_path, text):
@@ -39,6 +42,8 @@ def test_every_node_is_accounted_for(tmp_path):
     "text",
     [
         'from,to,weight\n"New York",Oslo,2.5\nOslo,Rome,1\nOslo,New York,2\n',
+        "Id,Weight,Source,Target,Type\n0,2.5,New York,Oslo,x\n1,1,Oslo,Rome,y\n",
+        "from,to,flights\nNew York,Oslo,2.5\nOslo,Rome,1\n",
         "New York;Oslo;2,5\nOslo;Rome;1\n",
         "\"New York\" Oslo {'weight': 2.5, 'a': 1}\nOslo Rome {}\n",
     ],
@@ -64,6 +69,14 @@ def test_weights_and_names_with_spaces(tmp_path, text):
 def test_faults_are_named(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize(("suffix", "kind"), [("xlsx", "excel"), ("parquet", "parquet")])
+def test_edges_in_other_tables(tmp_path, suffix, kind):
+    club = nx.karate_club_graph()
+    getattr(nx.to_pandas_edgelist(club), f"to_{kind}")(tmp_path / f"g.{suffix}")
+    graph = read_edges(tmp_path / f"g.{suffix}")
+    np.testing.assert_array_equal(graph.adjacency.toarray(), nx.to_numpy_array(club))
 
 
 @pytest.mark.parametrize("kind", ["graphml", "gml", "gexf", "edgelist"])

@@ -94,6 +94,7 @@ SAVED = {
     "comments": "# one\n# two, three\n" + text().replace("E5", "# four\nE5"),
     "a long preamble": "# a note\n" * 300 + text(),
     "units": text(rows=[HEADER, ["", "cm", "EUR", ""], *ROWS]),
+    "no units": text(rows=[HEADER, ["", "-", "-", ""], *ROWS]),
     "empty rows": "\n" + text().replace("\n", "\n\n") + ",,,\n   \n",
     "trailing separators": text().replace("\n", ",\n"),
     "some trailing separators": text().replace("gold\n", "gold,,\n"),
@@ -138,6 +139,7 @@ def test_compressed(read, suffix, pack):
         ("0,1\n1.5,2\n3,7\n", ["0", "1"], [[1.5, 2], [3, 7]]),
         (",0,1\n0,5,2\n1,3,7\n", ["0", "1"], [[5, 2], [3, 7]]),
         ("land,2019,2020\nA,5,2\nB,3,7\n", ["2019", "2020"], [[5, 2], [3, 7]]),
+        ("n,a\nx\0,1.5\ny,22\n", ["a"], [[1.5], [22]]),
         ("a\n1.5\n\n2\n", ["a"], [[1.5], [2]]),
         ("a,a\n1,5\n3,9\n", ["a", "a (2)"], [[1, 5], [3, 9]]),
         ("a,b\n7%,1\n12.5%,2\n", ["a", "b"], [[0.07, 1], [0.125, 2]]),
@@ -255,6 +257,7 @@ def test_missing_values(read):
     [
         (["1", "2.0", "", "NA"], [1, 2, None, None]),
         (["Gold", "gold ", "Gold", "None"], ["Gold", "Gold", "Gold", "None"]),
+        (["Élan", "Élan", "E\u0301lan", "élan."], ["Élan"] * 4),
         (["EU", "NA", "#N/A"], ["EU", "NA", None]),
         (["01", "1", "aa", "Aa"], ["01", "1", "aa", "Aa"]),
     ],

@@ -137,7 +137,7 @@ def _load(
     kept = slice(None) if dataset.kept is None else dataset.kept
     rows = len(dataset.X if dataset.kept is None else dataset.kept)
     for role, (path, column) in label_files.items():
-        labels = read_labels(path, rows, dataset.notes, column)[kept]
+        labels = read_labels(path, rows, dataset.notes, column, dataset.cells)[kept]
         if role == "hints":
             dataset.hints = {path.name: labels}
         else:

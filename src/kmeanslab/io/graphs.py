@@ -13,14 +13,20 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from kmeanslab.errors import InputError
-from kmeanslab.io.settings import ReadSettings, reading
+from kmeanslab.io.dataset import listing
+from kmeanslab.io.layout import Row
+from kmeanslab.io.numbers import is_number
+from kmeanslab.io.settings import ReadSettings, format_of, reading
 from kmeanslab.io.text import read_text
 
-_HEADER_WORD = re.compile(
-    r"(source|target|from|to|src|dst|start|end|head|tail|origin|destination)[ _]?(node)?[ _]?(id)?",
-    re.IGNORECASE,
-)
+_ENDING = r"[ _]?(node)?[ _]?(id)?"
+_SOURCE = re.compile(rf"(source|from|src|start|tail|origin){_ENDING}", re.IGNORECASE)
+_TARGET = re.compile(rf"(target|to|dst|end|head|destination){_ENDING}", re.IGNORECASE)
 _INTEGER = re.compile(r"-?[0-9]{1,18}")
+_WHOLE = re.compile(r"-?[0-9]{1,15}\.0")  # as pandas writes whole numbers in a column with gaps
+_MOST_TITLE_ROWS = 20
+
+Rows = list[tuple[int, list[str]]]  # each line's number and fields
 
 
 class Graph(NamedTuple):
@@ -37,6 +43,8 @@ def from_edges(
 ) -> Graph:
     """Drop loops and merge repeated edges, keeping the greatest weight. `nodes` adds lone ones."""
     ends = [str(end) for pair in pairs for end in pair]
+    if all(map(_WHOLE.fullmatch, ends)):
+        ends = [end[:-2] for end in ends]
     names = sorted({*ends, *map(str, () if nodes is None else nodes)})
     if all(map(_INTEGER.fullmatch, names)):
         names.sort(key=int)
@@ -80,27 +88,45 @@ def read_edges(path: str | os.PathLike[str], settings: ReadSettings | None = Non
         if path.suffix.lower() in (".graphml", ".gml", ".gexf"):
             return _read_with_networkx(path)
         notes: list[str] = []
-        rows, delimiter = _split(read_text(path, settings.encoding, notes).decode(), settings)
+        if format_of(path) in ("excel", "parquet"):
+            rows, delimiter = _table_rows(path, settings, notes), ","
+        else:
+            rows, delimiter = _split(read_text(path, settings.encoding, notes).decode(), settings)
+        named = None if settings.header is False else _by_heading(rows, notes)
+        rows = [
+            (line, _edge(line, cells, "," if named else delimiter)) for line, cells in named or rows
+        ]
         header = settings.header
-        if header is None:
+        if header is None and not named:
             header = _has_header([fields for _, fields in rows], delimiter)
-        if header and rows:
+        if header and rows and not named:
             notes.append(f"Line {rows.pop(0)[0]} is the header.")
         edges = [(line, fields) for line, fields in rows if len(fields) > 1]
         weights = None
         if any(len(fields) > 2 and fields[2] != "{}" for _, fields in edges):
             weights = [_weight(line, fields) for line, fields in edges]
-            notes.append("The third column holds the weights.")
+            notes.append("The edges are weighted.")
         lone = [fields[0] for _, fields in rows if len(fields) == 1]
         graph = from_edges((fields[:2] for _, fields in edges), weights, lone)
         return graph._replace(notes=notes + graph.notes)
 
 
-def _split(text: str, settings: ReadSettings) -> tuple[list[tuple[int, list[str]]], str]:
-    """Each line's number and fields, without comments; and the delimiter."""
+def _table_rows(path: Path, settings: ReadSettings, notes: list[str]) -> Rows:
+    from kmeanslab.io.read import read_table
+    from kmeanslab.io.write import as_text
+
+    table = read_table(path, settings)
+    notes += table.notes
+    columns = [as_text(column).fill_null("").to_pylist() for column in table.cells.columns]
+    rows = list(zip(table.places.tolist(), map(list, zip(*columns, strict=True)), strict=True))
+    return [(rows[0][0] - 1, table.names), *rows] if table.has_header and rows else rows
+
+
+def _split(text: str, settings: ReadSettings) -> tuple[Rows, str]:
+    """The lines that are neither empty nor comments, and their delimiter."""
     numbered = list(enumerate(text.split("\n"), 1))[settings.skip_rows :]
     lines = [(number, line.strip()) for number, line in numbered]
-    lines = [(number, line) for number, line in lines if line and line[0] not in "#%"]
+    lines = [(number, line) for number, line in lines if line and not re.match("[#%]|sep=.$", line)]
     sample = [re.sub(r'"[^"]*"|\{.*\}', "", line) for _, line in lines[:200]]
     common = (mark for mark in "\t;,|" if 2 * sum(mark in line for line in sample) >= len(sample))
     delimiter = settings.separator or next(common, " ")
@@ -115,23 +141,59 @@ def _split(text: str, settings: ReadSettings) -> tuple[list[tuple[int, list[str]
             )
         except csv.Error as error:
             raise InputError(f"line {number} cannot be split: {error}.") from error
-        if delimiter not in " \t" and not fields[0].strip() and any(fields):
-            raise InputError(f"line {number} has no first node.")
-        if delimiter not in " \t" and len(fields) > 2 and not fields[1].strip() and any(fields[2:]):
-            raise InputError(f"line {number} has no second node.")
-        fields = [field.strip() for field in fields if field.strip()]
-        if brace:
-            fields.append("{" + attributes)
-        if len(fields) > 3:
-            raise InputError(
-                f"line {number} has {len(fields)} fields; "
-                "an edge is two nodes and perhaps a weight."
-            )
+        fields = [field.strip() for field in fields] + ["{" + attributes] * bool(brace)
         if len(fields) == 1 and '"' not in line and re.fullmatch(r"\d+[\s,;]+\d+", fields[0]):
             raise InputError(f"line {number} does not use the other lines' delimiter.")
-        if fields:
+        if any(fields):
             rows.append((number, fields))
     return rows, delimiter
+
+
+def _by_heading(rows: Rows, notes: list[str]) -> Rows | None:
+    """Source, target and weight from the rows under a header that names them; else None."""
+    for start, (line, header) in enumerate(rows[:_MOST_TITLE_ROWS], 1):
+        ends = [
+            [i for i, name in enumerate(header) if end.fullmatch(name)]
+            for end in (_SOURCE, _TARGET)
+        ]
+        if not all(ends):
+            continue
+        used = [ends[0][0], ends[1][0]]
+        body = rows[start:]
+        nodes = {name for _, cells in body for name in cells}
+        if nodes.intersection(header[i] for i in used):
+            return None  # nodes that happen to be called "start" and "end"
+        others = [i for i, name in enumerate(header) if name and i not in used]
+        weight = [i for i in others if header[i].lower() == "weight"]
+        if len(others) == 1 and not weight:  # under any name, numbers here are weights
+            weight = [i for i in others if all(is_number(Row(*row).at(i)) for row in body[:50])]
+        used += weight[:1]
+        notes.append(f"Line {line} is the header. Read {listing([header[i] for i in used])}.")
+        picked = []
+        for line, cells in body:
+            if Row(line, cells).reach > len(header):  # doubled tabs, or a fault
+                cells = list(filter(None, cells))
+                if len(cells) != len(header):
+                    raise InputError(f"line {line} has more fields than the header.")
+            picked.append((line, [Row(line, cells).at(i) for i in used]))
+        return picked
+    return None
+
+
+def _edge(line: int, cells: list[str], delimiter: str) -> list[str]:
+    """Two nodes and perhaps a weight, or one lone node."""
+    if delimiter not in " \t":
+        if not cells[0]:
+            raise InputError(f"line {line} has no first node.")
+        if any(cells[2:]) and not cells[1]:
+            raise InputError(f"line {line} has no second node.")
+    fields = list(filter(None, cells))
+    if len(fields) > 3:
+        raise InputError(
+            f"line {line} has {len(fields)} fields; an edge is two nodes and perhaps a weight. "
+            "To pick them from a wider table, head them source, target and weight."
+        )
+    return fields
 
 
 def _has_header(rows: list[list[str]], delimiter: str) -> bool:
@@ -141,7 +203,7 @@ def _has_header(rows: list[list[str]], delimiter: str) -> bool:
     later = {name for fields in rows[1:] for name in fields[:2]}
     if later.intersection(first):
         return False
-    if all(map(_HEADER_WORD.fullmatch, first)) or rows[0][2:] in (["weight"], ["Weight"]):
+    if rows[0][2:] in (["weight"], ["Weight"]):
         return True
     if all(map(_INTEGER.fullmatch, later)):
         return not any(map(_INTEGER.fullmatch, first))

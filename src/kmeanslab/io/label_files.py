@@ -6,12 +6,14 @@ from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.dataset import listing
 from kmeanslab.io.features import read_features
 from kmeanslab.io.settings import ReadSettings
 from kmeanslab.io.table import Table
+from kmeanslab.io.write import as_text
 
 _AS_LINES = ReadSettings(header=False, skip_rows=0, skip_footer=0, delimiter=",")
 _SEVERAL_CELLS = re.compile(r".*[;|\t].*|[-+.\deE]+( +[-+.\deE]+)+")
@@ -27,7 +29,11 @@ def from_array(values: np.ndarray) -> pa.ChunkedArray:
 
 
 def from_table(
-    read: Callable[[ReadSettings], Table], rows: int, column: str | None
+    read: Callable[[ReadSettings], Table],
+    rows: int,
+    column: str | None,
+    beside: pa.Table | None,
+    notes: list[str],
 ) -> pa.ChunkedArray:
     lines = None
     with suppress(InputError):  # a wider table has its say below
@@ -36,9 +42,33 @@ def from_table(
     if lines and single and not _SEVERAL_CELLS.fullmatch(lines.cells[0][-1].as_py().strip()):
         return _with_gaps(lines, rows)
     table = read(ReadSettings(hints=() if column is None else (column,)))
-    if column is not None or len(table.names) == 1:
-        return table.cells.column(table.find(column or "1", "column"))
-    return _likeliest(table)
+    match = None if beside is None else _match_ids(table, beside)
+    others = [i for i in range(len(table.names)) if not match or i != match[0]]
+    if column is not None:
+        labels = table.cells.column(table.find(column, "column"))
+    else:
+        labels = table.cells.column(others[0]) if len(others) == 1 else _likeliest(table)
+    if match is None:
+        return labels
+    key, order = match
+    notes.append(
+        f"Matched the labels to the rows by {table.names[key]!r}. "
+        f"Rows with none: {order.null_count:,}."
+    )
+    return labels.take(order)
+
+
+def _match_ids(table: Table, beside: pa.Table) -> tuple[int, pa.ChunkedArray] | None:
+    """A column of ids that both tables have, and for each row of `beside` its place in `table`."""
+    headings = [heading.strip().casefold() for heading in beside.column_names]
+    for key, name in enumerate(table.names if table.has_header and len(table.names) > 1 else []):
+        if name.casefold() in headings:
+            ids = as_text(table.cells.column(key)).combine_chunks()
+            order = pc.index_in(as_text(beside.column(headings.index(name.casefold()))), ids)
+            found = pc.count_distinct(order).as_py()
+            if len(ids.unique()) == len(ids) and 2 * found > min(len(ids), len(beside)):
+                return key, order
+    return None
 
 
 def _with_gaps(lines: Table, rows: int) -> pa.ChunkedArray:

@@ -1,6 +1,7 @@
 """A column of hints or true classes, as an array in which None is unknown."""
 
 import re
+import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -36,15 +37,21 @@ def to_labels(
         return np.array(labels, dtype=object if None in labels else np.int64)[codes]
     usual = _usual_spellings(labels, np.bincount(codes))
     if merged := sorted(label for label in usual if usual[label] != label):
-        notes.append(f"In {name!r}, merged {listing(merged)} with the same word in its usual case.")
+        notes.append(
+            f"In {name!r}, merged {listing(merged)} with the same word as it is mostly spelt."
+        )
     return np.array([usual.get(label, label) for label in labels], dtype=object)[codes]
 
 
 def _usual_spellings(labels: list[str | None], counts: np.ndarray) -> dict[str, str]:
-    """Map "gold" to "Gold" where that is commoner. Short codes (aa, Aa, AA) stay apart."""
+    """Map "gold." to "Gold" where that is commoner. Short codes (aa, Aa, AA) stay apart."""
     tally: Counter[str] = Counter()
     for label, count in zip(labels, counts, strict=True):
         if label and len(label) > 2:
             tally[label] += count
     first: dict[str, str] = {}
-    return {label: first.setdefault(label.casefold(), label) for label, _ in tally.most_common()}
+    return {label: first.setdefault(_word(label), label) for label, _ in tally.most_common()}
+
+
+def _word(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")

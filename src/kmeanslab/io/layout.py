@@ -95,7 +95,7 @@ def _words_and_numbers(row: Row, numeric: list[int]) -> tuple[list[str], list[st
 def _is_units(row: Row, numeric: list[int]) -> bool:
     words, numbers = _words_and_numbers(row, numeric)
     if not words and not numbers:  # dashes under the numbers' headings, and nothing else
-        return row.filled == len(numeric) and all(row.at(column) == "-" for column in numeric)
+        return {cell.strip() for cell in row.cells} - {""} == {"-"}
     return len(set(words)) > 1 and not numbers and not any(word[0].isdigit() for word in words)
 
 

@@ -13,6 +13,8 @@ from kmeanslab.io.numpy_files import load_npy, read_npy, read_npz
 from kmeanslab.io.settings import COMPRESSIONS, ReadSettings, format_of, reading
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from kmeanslab.io.table import Table
 
 _OTHER_FORMATS = (
@@ -48,15 +50,20 @@ def read_dataset(path: str | os.PathLike[str], settings: ReadSettings | None = N
 
         from kmeanslab.io.roles import to_dataset
 
-        return to_dataset(_read_table(path, settings), settings)
+        return to_dataset(read_table(path, settings), settings)
 
 
 def read_labels(
-    path: str | os.PathLike[str], rows: int, notes: list[str], column: str | None = None
+    path: str | os.PathLike[str],
+    rows: int,
+    notes: list[str],
+    column: str | None = None,
+    beside: "pa.Table | None" = None,
 ) -> np.ndarray:
     """A label for each of `rows` rows, in order, from a file of labels or of class probabilities.
 
-    `column` picks one column of a wider table.
+    `column` picks one column of a wider table. If that table shares a column of ids with
+    `beside`, the cells of the rows themselves, the labels go by id and not by order.
     """
     from kmeanslab.io import label_files
     from kmeanslab.io.labels import to_labels
@@ -66,9 +73,11 @@ def read_labels(
         if format_of(path) == "npy":
             cells = label_files.from_array(load_npy(path))
         else:
-            cells = label_files.from_table(partial(_read_table, path), rows, column)
+            cells = label_files.from_table(partial(read_table, path), rows, column, beside, notes)
         if len(cells) != rows:
-            raise InputError(f"it has {len(cells):,} labels for {rows:,} rows.")
+            raise InputError(
+                f"it has {len(cells):,} labels for {rows:,} rows. Empty lines count as labels."
+            )
         return to_labels(cells, path.name, (), notes)
 
 
@@ -78,7 +87,8 @@ def _unpacked(path: Path) -> Path:
     return path
 
 
-def _read_table(path: Path, settings: ReadSettings) -> "Table":
+def read_table(path: Path, settings: ReadSettings) -> "Table":
+    """The cells of a text file, a workbook or a Parquet file."""
     kind = format_of(path)
     if kind == "excel":
         from kmeanslab.io.excel import read_excel

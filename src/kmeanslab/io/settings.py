@@ -29,7 +29,7 @@ _APPLICABLE = {
     "npy": _COLUMNS,
     "npz": _COLUMNS | {"array"},
     "image": set(),
-    "edges": {"delimiter", "encoding", "header", "skip_rows"},
+    "edges": {"delimiter", "encoding", "header", "skip_rows", "sheet"},
 }
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 

@@ -1,6 +1,8 @@
 """A table's cells as the file holds them, before any column has a role."""
 
 import difflib
+import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
@@ -39,9 +41,9 @@ class Table:
         return f"{self.unit} {self.places[row]}, column {self.names[column]!r}"
 
     def find(self, name: str, setting: str) -> int:
-        """A column's position, by its name (in any case) or its number from 1."""
+        """A column's position, by its name (in any case or spacing) or its number from 1."""
         name = " ".join(str(name).split())
-        alike = [i for i, known in enumerate(self.names) if known.casefold() == name.casefold()]
+        alike = [i for i, known in enumerate(self.names) if _loosely(known) == _loosely(name)]
         if f"{name} (2)" in self.names and self.cells.column_names.count(name) > 1:
             raise InputError(f"several columns are called {name!r}; give `{setting}` a number.")
         if name in self.names:
@@ -70,6 +72,10 @@ class Table:
     def name_rows(self, mask: np.ndarray) -> str:
         places = self.places[mask].tolist()
         return f"{self.unit}{'s' * (len(places) > 1)} {listing(places)}"
+
+
+def _loosely(name: str) -> str:
+    return re.sub("[ _]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def to_mask(flags: pa.ChunkedArray) -> np.ndarray:

@@ -14,33 +14,30 @@ import charset_normalizer
 from kmeanslab.errors import InputError
 from kmeanslab.io.memory import available_memory
 
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 # Reading holds the bytes, the cells and the numbers at once.
 _MEMORY_PER_BYTE = 4
 
 
 def read_text(path: Path, encoding: str | None, notes: list[str]) -> bytes:
     """The file's text as UTF-8, with no byte order mark and "\\n" or "\\r\\n" ending its lines."""
-    # Tables look like noise to a test made for prose, so rank the encodings that fit ourselves.
-    matches = charset_normalizer.from_bytes(
+    # Tables look like noise to a test made for prose, so ask only which encoding fits the bytes.
+    match = charset_normalizer.from_bytes(
         _read_bytes(path),
-        cp_isolation=[encoding] if encoding else _USUAL_ENCODINGS,
+        steps=1,
+        chunk_size=1,
         threshold=math.inf,
+        cp_isolation=[encoding] if encoding else _USUAL_ENCODINGS,
         preemptive_behaviour=False,
-    )
-    match = min(
-        (match for match in matches if "\0" not in str(match)),
-        key=lambda match: (match.encoding != "utf_8", match.encoding != "cp1252"),
-        default=None,
-    )
-    if match is None:
+    ).best()
+    if match is None or "\0" in str(match)[:200].partition("\n")[0]:
         raise InputError(
-            f"it is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. If it is text, set "
-            "`encoding`; if not, give it the extension of its format."
+            f"it is not text in {encoding or 'UTF-8, Windows-1252 or UTF-16 with its mark'}. If it "
+            "is text, set `encoding` (such as utf-16-le); if not, give it its format's extension."
         )
     if match.encoding == "cp1252" and not encoding:
         notes.append("Read as Windows-1252. If letters look wrong, set `encoding`.")
-    text = bytes(match.raw) if match.encoding == "utf_8" and not match.bom else str(match).encode()
+    text = str(match).encode()
     return text if b"\n" in text[:1_000_000] else text.replace(b"\r", b"\n")
 
 
