@@ -1,21 +1,23 @@
 """`kmeanslab cluster` on a large CSV file, against the script that it replaces.
 
 Each runs as a process of its own, from start to exit, and writes the labelled rows and the
-centres. Kernels are compiled beforehand. Each time is the best of `--repeats`.
+centres. Kernels are compiled beforehand.
 """
 
-import argparse
 import subprocess
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.shapes import blobs
+from benchmarks.timing import best_time, chosen, cost, duration, header, row
 from kmeanslab.io.write import write_csv
 
+ROWS = 1_000_000
 SCRIPT = """
 import sys
 import pandas as pd
@@ -29,63 +31,48 @@ centres = pd.DataFrame(model.cluster_centers_, columns=features.columns)
 centres.to_csv("script/centres.csv", index=False)
 """
 
-# name, columns, groups in the data, the spread of their centres (rows spread by 1), K
-CASES = [
-    ("distinct groups", 8, 8, 5.0, 8),
-    ("overlapping groups", 8, 30, 1.5, 20),
-    ("no groups", 4, 1, 0.0, 5),
-]
+# columns, groups in the data, the spread of their centres (rows spread by 1), K
+CASES = {
+    "distinct-groups": (8, 8, 5.0, 8),
+    "overlapping-groups": (8, 30, 1.5, 20),
+    "no-groups": (4, 1, 0.0, 5),
+}
+COMMAND = ["-m", "kmeanslab.cli", "cluster", "rows.csv", "--out", "ours", "-k"]
 
 
 def make_table(path, rows, columns, groups, spread):
-    rng = np.random.default_rng(0)
-    centres = rng.normal(50, spread, (groups, columns))
-    X = (centres[rng.integers(groups, size=rows)] + rng.normal(size=(rows, columns))).round(4)
-    table = pd.DataFrame(X, columns=[f"x{i}" for i in range(columns)])
-    table.insert(0, "id", [f"C{row:07}" for row in range(rows)])
-    write_csv(path, table)
+    X = (50 + blobs(rows, columns, groups, spread, np.float64)).round(4)
+    ids = [f"C{number:07}" for number in range(rows)]
+    write_csv(path, {"id": ids} | {f"x{i}": column for i, column in enumerate(X.T)})
     return X
 
 
-def seconds(arguments, folder):
-    began = time.perf_counter()
+def run(folder, *arguments):
     subprocess.run([sys.executable, *arguments], cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - began
 
 
-def cost(X, out):
-    labels = pd.read_csv(out / "labels.csv", usecols=["cluster"])["cluster"]
-    centres = pd.read_csv(out / "centres.csv").filter(regex="^x").to_numpy()
-    return ((X - centres[labels]) ** 2).sum()
-
-
-def main(rows=1_000_000, repeats=1):
-    print(
-        f"| {rows:,} rows | columns | K | kmeanslab | script | speed-up | cost over the script's |"
-    )
-    print("|---|--:|--:|--:|--:|--:|--:|")
+def main():
+    title = f"`kmeanslab cluster` on a CSV file of {ROWS:,} rows"
+    header(title, "data", "columns", "K", "kmeanslab", "script", "speed-up", "cost / script's")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "script").mkdir()
-        command = ["-m", "kmeanslab.cli", "cluster", "rows.csv", "--out", "ours", "-k"]
-        make_table(folder / "rows.csv", 50_000, *CASES[1][1:4])
-        seconds([*command, "20"], folder)
-        for case, columns, groups, spread, k in CASES:
-            X = make_table(folder / "rows.csv", rows, columns, groups, spread)
+        make_table(folder / "rows.csv", 50_000, *CASES["overlapping-groups"][:3])
+        run(folder, *COMMAND, "20")
+        for case in chosen(CASES):
+            columns, groups, spread, k = CASES[case]
+            X = make_table(folder / "rows.csv", ROWS, columns, groups, spread)
             ours, theirs = (
-                min(seconds([*arguments, str(k)], folder) for _ in range(repeats))
-                for arguments in (command, ["-c", SCRIPT, "rows.csv"])
+                best_time(partial(run, folder, *arguments, str(k)), budget=3)[0]
+                for arguments in (COMMAND, ["-c", SCRIPT, "rows.csv"])
             )
-            ratio = cost(X, folder / "ours") / cost(X, folder / "script")
-            print(
-                f"| {case} | {columns} | {k} | {ours:.1f} s | {theirs:.1f} s "
-                f"| {theirs / ours:.1f}× | {ratio:.4f} |",
-                flush=True,
+            our_cost, their_cost = (
+                cost(X, pd.read_csv(folder / out / "centres.csv").filter(regex="^x").to_numpy())
+                for out in ("ours", "script")
             )
+            times = duration(ours), duration(theirs), f"{theirs / ours:.1f}×"
+            row(case, columns, k, *times, f"{our_cost / their_cost:.4f}")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--repeats", type=int, default=1)
-    main(**vars(parser.parse_args()))
+    main()

@@ -1,13 +1,11 @@
 """`kmeanslab.quantize` against Pillow and libimagequant, with no dithering.
 
-All three run in this process on an image that is already decoded, and each time is the best of
-three. The painting joins the photographs that scikit-image and scikit-learn ship if
-KMEANSLAB_MIRROR holds it.
+All three run in this process on an image that is already decoded. The painting joins the
+photographs that scikit-image and scikit-learn ship if KMEANSLAB_MIRROR is set.
 """
 
 import os
-import time
-from pathlib import Path
+from functools import partial
 
 import imagequant
 import numpy as np
@@ -15,6 +13,8 @@ from PIL import Image
 from skimage import color, data, metrics
 from sklearn.datasets import load_sample_image
 
+from benchmarks.shapes import mirrored
+from benchmarks.timing import best_time, header, row
 from kmeanslab import quantize
 
 METHODS = {
@@ -28,9 +28,8 @@ METHODS = {
 
 
 def images():
-    painting = Path(os.environ.get("KMEANSLAB_MIRROR", "data/raw"), "starry_night.jpg")
-    if painting.exists():
-        yield "starry night", Image.open(painting).convert("RGB")
+    if "KMEANSLAB_MIRROR" in os.environ:
+        yield "starry night", Image.open(mirrored("starry_night.jpg")).convert("RGB")
     for name in ("coffee", "astronaut", "chelsea", "rocket"):
         yield name, Image.fromarray(getattr(data, name)())
     for name in ("china", "flower"):
@@ -39,24 +38,20 @@ def images():
 
 def measure(method, image, k):
     """Squared RGB error, CIEDE2000 colour difference, structural similarity and milliseconds."""
-    times = []
-    for _ in range(3):
-        began = time.perf_counter()
-        result = method(image, k)
-        times.append(time.perf_counter() - began)
+    seconds, result = best_time(partial(method, image, k), budget=0.6)
     before, after = np.asarray(image), np.asarray(result.convert("RGB"))
     return (
         ((before.astype(float) - after) ** 2).sum(axis=2).mean(),
         color.deltaE_ciede2000(color.rgb2lab(before), color.rgb2lab(after)).mean(),
         metrics.structural_similarity(before, after, channel_axis=2),
-        1000 * min(times),
+        1000 * seconds,
     )
 
 
 def main():
-    print(f"Each cell is {' / '.join(METHODS)}.\n")
-    print("| image | colours | squared RGB error | ΔE 2000 | SSIM | milliseconds |")
-    print("|---|--:|--:|--:|--:|--:|")
+    quantize(data.coffee(), 256)  # loads the kernels
+    title = f"Colour quantisation: {' / '.join(METHODS)}"
+    header(title, "image", "colours", "squared RGB error", "ΔE 2000", "SSIM", "milliseconds")
     for name, image in images():
         for k in (16, 256):
             scores = zip(*(measure(method, image, k) for method in METHODS.values()), strict=True)
@@ -64,7 +59,7 @@ def main():
                 " / ".join(f"{value:.{digits}f}" for value in values)
                 for values, digits in zip(scores, (1, 2, 3, 0), strict=True)
             ]
-            print(f"| {name} | {k} | {' | '.join(cells)} |", flush=True)
+            row(name, k, *cells)
 
 
 if __name__ == "__main__":

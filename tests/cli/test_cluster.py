@@ -16,6 +16,7 @@ from PIL import Image
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.metrics import adjusted_rand_score
 
+from kmeanslab import KMeans
 from kmeanslab.io import memory
 from kmeanslab.study import analysis
 
@@ -230,7 +231,11 @@ def test_four_gigabytes_under_a_cap_of_one_and_a_half(tmp_path):
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (1_500_000_000,) * 2),
             check=True,
         )
+        in_memory = KMeans(8, random_state=0).fit(np.load(tmp_path / "x.npy"))
     finally:
         (tmp_path / "x.npy").unlink()
     labels = pd.read_csv(tmp_path / "out/labels.csv")["cluster"].to_numpy()
     assert len(np.unique(labels * 8 + groups)) == len(np.unique(labels)) == 8
+    np.testing.assert_array_equal(labels, in_memory.labels_)
+    centres = pd.read_csv(tmp_path / "out/centres.csv", index_col="cluster")
+    np.testing.assert_allclose(centres, in_memory.cluster_centers_, rtol=1e-6)

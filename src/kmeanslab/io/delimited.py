@@ -26,6 +26,8 @@ _SAMPLE_LINES = 200
 _FEW_COMMENTS = 3  # more could outnumber the rows by which the delimiter is found
 _BATCH_CELLS = 1 << 19
 
+csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
+
 
 class _Dialect(NamedTuple):
     delimiter: str

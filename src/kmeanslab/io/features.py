@@ -43,8 +43,8 @@ def read_features(
                     f"the column {column.name!r} has {doubt}. If so, name "
                     "it in `id` or `ignore`. If not, set `features` to it and '*' (the rest)."
                 )
-            last_unnamed = not table.has_header and column.position == len(table.names) - 1
-            if caution := identifiers.caution_about(values, column.position == 0, last_unnamed):
+            last = column.position == len(table.names) - 1
+            if caution := identifiers.caution_about(values, column.position == 0, last):
                 table.notes.append(f"{column.name!r} is clustered, though {caution}.")
         if fault:
             raise InputError(fault)

@@ -12,12 +12,14 @@ _CODE_WORDS = {"code", "zip", "zipcode", "postcode", "plz", "phone", "telephone"
 _DATE_WORDS = {"date", "datetime", "timestamp"}
 _CLASS_WORDS = {"class", "label", "cluster", "segment", "category", "target", "species", "variety"}
 # These also end the names of measurements ("page number", "account"), so the values must agree.
-_SERIAL_WORDS = {"no", "nr", "num", "number", "key", "ref", "serial", "#"} | {
+_NUMBER_WORDS = {"no", "nr", "num", "number", "key", "ref", "serial", "#"}
+_THING_WORDS = {
     "account", "case", "client", "customer", "employee", "invoice", "item", "member", "order",
     "participant", "patient", "person", "product", "record", "respondent", "sample", "store",
     "student", "subject", "ticket", "transaction", "user",
 }  # fmt: skip
-_SERIAL_ENDINGS = ("nummer", "numero", "nr", "id")
+_SERIAL_WORDS = _NUMBER_WORDS | _THING_WORDS
+_PAST_WORDS = {"last", "year", "old", "previous", "prev", "true", "predicted"}
 _EVENT_WORDS = {"at", "on", "since", "day", "datum", "start", "end", "signup"}
 _FEWEST_TO_JUDGE = 5
 _MOST_CLASSES = 100
@@ -52,13 +54,16 @@ def kind_of_numbers(heading: str, numbers: np.ndarray, position: int) -> str | N
         return "an id"
     if last in _CODE_WORDS or (first in _CODE_WORDS and last in _SERIAL_WORDS):
         return "a code"
-    if last in _CLASS_WORDS and len(np.unique(values)) <= _MOST_CLASSES:
+    nouns = [word for word in words if word not in _PAST_WORDS and not word.isdigit()] or [""]
+    if nouns[-1] in _CLASS_WORDS and len(np.unique(values)) <= _MOST_CLASSES:
         return "class labels"
+    if (first in _THING_WORDS and last in _NUMBER_WORDS) or last.endswith(("nummer", "numero")):
+        return "an id"
+    serial = last in _SERIAL_WORDS or (position == 0 and last.endswith(("nr", "id")))
+    if serial and len(values) > 2 and _all_differ(values):
+        return "an id"
     if len(values) < _FEWEST_TO_JUDGE:
         return None
-    serial = last in _SERIAL_WORDS or (position == 0 and last.endswith(_SERIAL_ENDINGS))
-    if serial and _all_differ(values):
-        return "an id"
     if np.ptp(values) == len(values) - 1 and _all_differ(values):
         return "a row number"
     # Measurements this dense would repeat: by chance alone, more than 20 pairs would be equal.
@@ -85,14 +90,16 @@ def doubt_about(numbers: np.ndarray, position: int) -> str | None:
     return None
 
 
-def caution_about(numbers: np.ndarray, first: bool, last_unnamed: bool) -> str | None:
+def caution_about(numbers: np.ndarray, first: bool, last: bool) -> str | None:
     """Why a column that is clustered deserves a second look."""
-    values = _whole_numbers(numbers) if first or last_unnamed else None
-    if values is None or len(values) < 10:
+    values = _whole_numbers(numbers)
+    if values is None or len(values) < 3:
         return None
-    if first and _all_differ(values):
+    if (np.diff(values) > 0).all():
+        return "its whole numbers rise from row to row. If it is an id, name it in `id`"
+    if first and len(values) >= 10 and _all_differ(values):
         return "its whole numbers all differ. If it is an id, name it in `id`"
-    if last_unnamed and 1 < len(np.unique(values)) <= len(values) / 10 and np.ptp(values) < 100:
+    if last and np.ptp(values) < 20 and 1 < len(np.unique(values)) <= len(values) / 10:
         return "it has few values. If they are classes, name it in `truth` or `hints`"
     return None
 
