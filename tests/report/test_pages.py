@@ -1,17 +1,23 @@
 """The pages of real runs, in a real browser."""
 
 import shutil
+from itertools import combinations
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 from zipfile import ZipFile
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 from playwright.sync_api import sync_playwright
 from projects import Project, overlapping_groups
 
+from kmeanslab.report import style
+from kmeanslab.report.clustering import clustering_report
+from kmeanslab.report.document import Figure
 from kmeanslab.report.index import read_summary
 
 pytestmark = pytest.mark.slow
@@ -78,12 +84,40 @@ def test_the_demos_pages_are_whole(browser, demo_results):
     assert set(pd.read_csv(demo_results / "demo_images/tables/claims.csv").verdict) == {"holds"}
 
 
+def collisions(draw):
+    """The texts of a figure that cover each other or leave it."""
+    with matplotlib.rc_context(style.RC):
+        figure = draw()
+        renderer = FigureCanvasAgg(figure).get_renderer()
+        figure.draw_without_rendering()
+        drawn, draw_text = [], renderer.draw_text
+        renderer.draw_text = lambda *a, mtext, **k: drawn.append(mtext) or draw_text(*a, **k)
+        figure.draw(renderer)
+        boxes = [(text.get_text(), text.get_window_extent().padded(-2)) for text in drawn if text]
+    assert boxes
+    outside = [name for name, box in boxes if figure.bbox.count_contains(box.corners()) < 4]
+    return outside + [(a, b) for (a, one), (b, two) in combinations(boxes, 2) if one.overlaps(two)]
+
+
+@pytest.mark.sample
+def test_no_text_of_a_figure_overlaps(demo_results):
+    def crowded():
+        figure, axes = style.panels(3)
+        axes[0].set_xticks([0, 0.01, 1], ["one", "two", ""])
+        return figure
+
+    assert collisions(crowded) == [("one", "two")]
+    for section in clustering_report(demo_results / "demo_digits").sections:
+        for block in section.blocks:
+            assert not isinstance(block, Figure) or collisions(block.draw) == [], block.name
+
+
 @pytest.mark.sample
 def test_snakemakes_own_report_has_our_captions_and_categories(demo_results, tmp_path):
     Project(demo_results.parent).run("demo_images", "--report", tmp_path / "report.zip")
     with ZipFile(tmp_path / "report.zip") as archive:
         page = archive.read("report/report.html").decode()
-    assert "No component leaves the mean colour" in page
+    assert "Zero components leave the mean colour" in page
     assert '"subcategory": "Tables"' in page
 
 

@@ -41,9 +41,9 @@ def folder(tmp_path_factory):
     ]
     claims = [Claim(text, text, Interval(1, 0.5, 1.5, 3), "below", 2)]
     provenance = Provenance({text: text}, text, [{"name": text}], {text: text}, {text: text})
-    folder = tmp_path_factory.mktemp("results") / "seeds"
+    folder = tmp_path_factory.mktemp("root") / "results" / "seeds"
     publish(
-        Report(text, text, {text: text}, [Section(text, blocks, [text], claims)], provenance),
+        Report(text, text, {text: text}, [Section(text, blocks, [text], claims, text)], provenance),
         folder,
     )
     write_index(folder.parent, ["seeds"])
@@ -73,24 +73,31 @@ def test_snakemakes_captions_read_back_as_typed(folder):
     assert publish_doctree(source).astext().startswith(" ".join(" ".join(AWKWARD).split()))
 
 
-def test_the_digest_has_the_verdicts_and_names_what_is_missing(folder, tmp_path):
-    assert "oregon" in digest.write_digest(folder.parent, tmp_path)
-    page = (tmp_path / "results.md").read_text()
+def test_the_digest_has_the_verdicts_and_names_what_is_missing(folder):
+    root = folder.parents[1]
+    (root / "README.md").write_text("a\n<!-- findings -->\n- stale\n<!-- end of findings -->\nb")
+    assert "oregon" in digest.write_digest(root)
+    page, readme = (root / "docs/results.md").read_text(), (root / "README.md").read_text()
     assert "| holds |" in page
     assert "−1.5 [−2, −1]" in page
-    assert "were not run: blobs" in page
-    assert (tmp_path / "figures" / "seeds.webp").stat().st_size < 100_000
+    assert "were not run: robustness, blobs" in page
+    assert (root / "docs/figures/seeds.png").stat().st_size < 100_000
+    assert "its claim holds." in readme
+    assert "stale" not in readme
+    assert readme.endswith("<!-- end of findings -->\nb")
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_tables_compile(folder, tmp_path):
     tables = "\n".join(path.read_text() for path in sorted(folder.glob("tables/*.tex")))
-    start = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx,longtable}\begin{document}"
     (tmp_path / "all.tex").write_text(f"{start}\n{tables}\n\\end{{document}}")
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
     assert done.returncode == 0, done.stdout[-2000:]
-    assert "Missing character" not in (tmp_path / "all.log").read_text(errors="replace")
+    log = (tmp_path / "all.log").read_text(errors="replace")
+    assert "Missing character" not in log
+    assert "Float too large" not in log
 
 
 def test_one_observation_shows_no_interval():

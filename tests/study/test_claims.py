@@ -27,7 +27,15 @@ def variants():
 
 
 def cells():
-    ones = ("cost", "cost_over_best", "seconds", "seconds_to_1pct", "restored", "ari")
+    ones = (
+        "cost",
+        "stepped_cost",
+        "cost_over_best",
+        "seconds",
+        "seconds_to_1pct",
+        "restored",
+        "ari",
+    )
     rows = grid(
         dict.fromkeys(ones, 1.0) | {"cost_over_yardstick": 0.5, "reduction_seconds": 0.0},
         dataset=["made_up"],
@@ -55,6 +63,7 @@ JUDGES = {
     "seeds": (variants, paper_a.seeds_claims),
     "blobs": (variants, on_blobs),
     "images": (trainings, paper_a.autoencoder_claims),
+    "lowering": (cells, paper_b.lowering_claims),
     "common": (cells, paper_b.common_claims),
     "oregon": (cells, paper_b.oregon_claims),
     "cifar10": (cells, paper_b.cifar10_claims),
@@ -75,14 +84,21 @@ RULES = [
     ("seeds", "far better", "family == 'soft' and k == 10", "ari", 0.7, 0.55),
     ("blobs", "lower β", "family == 'soft'", "distinct_centres", 1, 3),
     ("images", "equals PCA", "image == 'b' and components == 2", "error_over_pca", 1, 1.002),
-    ("common", "PCA lowers", PCA, "cost", 0.9, 1),
+    ("lowering", "PCA lowers", PCA, "stepped_cost", 0.9, 1),
     ("common", "worsen", "algorithm == 'seeding_lloyd' and k == 25", "cost_over_best", 1.1, 1),
-    ("common", "escapes", f"{PCA} and algorithm == 'seeding_lloyd' and k == 25", "cost", 0.9, 1.1),
+    (
+        "common",
+        "escapes",
+        f"{PCA} and algorithm == 'seeding_lloyd' and k == 25",
+        "stepped_cost",
+        0.9,
+        1.1,
+    ),
     ("common", "saves time", PCA, "seconds", 0.5, 2),
     ("oregon", "above 20", f"{NO_PCA} and {FAST_WORST}", "cost_over_yardstick", 25, 15),
     ("oregon", "under 1 ", f"{PCA} and {FAST_WORST}", "cost_over_yardstick", 0.9, 1.05),
     ("oregon", "at most 1.1", f"{PCA} and {FAST_WORST}", "cost_over_yardstick", 1.05, 1.2),
-    ("oregon", "does not help", PCA, "cost", 1, 0.9),
+    ("oregon", "does not help", PCA, "stepped_cost", 1, 0.9),
     ("cifar10", "classes match", "algorithm == 'seeding_lloyd'", "ari", 0.9, 0.04),
     ("auto", "best known", AUTO, "cost_over_best", 1.005, 1.02),
     ("auto", "other hinted", AUTO, "cost", 1.002, 1.01),
@@ -121,6 +137,12 @@ def test_the_time_of_pca_itself_can_turn_the_verdict():
     assert timed == [HOLDS, FAILS]
 
 
+def test_pca_gets_no_credit_for_the_step_that_returns_its_centres():
+    rows = cells()
+    rows.loc[rows.eval(NO_PCA), "cost"] = 2
+    assert {claim.verdict for claim in paper_b.lowering_claims(rows)} == {FAILS}
+
+
 def test_a_race_that_auto_never_finishes_is_lost():
     rows = cells()
     rows.loc[rows.algorithm == "auto", ["seconds", "seconds_to_1pct"]] = 0.01, None
@@ -129,7 +151,7 @@ def test_a_race_that_auto_never_finishes_is_lost():
 
 def test_claims_without_rows_are_left_out():
     rows = cells().query("algorithm == 'kmeans'")
-    assert [claims_of(rows) for make, claims_of in JUDGES.values() if make is cells] == [[]] * 4
+    assert [claims_of(rows) for make, claims_of in JUDGES.values() if make is cells] == [[]] * 5
 
 
 def test_one_clear_case_outweighs_a_worse_but_unclear_one():

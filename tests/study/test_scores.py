@@ -63,9 +63,17 @@ def test_intervals_are_students():
 
 
 def test_copies_of_a_repeat_do_not_narrow_an_interval():
-    once = pd.DataFrame({"algorithm": "a", "repeat": range(4), "cost": [1.0, 2, 4, 8]})
+    once = pd.DataFrame({"algorithm": "a", "repeat": range(4), "cost": [11.0, 12, 14, 18]})
     table = statistics.summarise(pd.concat([once] * 11), ["algorithm"], "cost")
     assert tuple(table.iloc[0, 1:]) == pytest.approx(statistics.interval(once.cost))
+
+
+def test_an_interval_ends_where_its_measure_does():
+    rows = pd.DataFrame({"algorithm": "a", "repeat": range(3), "seconds": [1.0, 1, 10]})
+    uncut = statistics.interval(rows.seconds)
+    assert uncut.low < 0
+    assert statistics.mean_of(rows, "seconds") == uncut._replace(low=0)
+    assert statistics.summarise(rows, ["algorithm"], "seconds").low.tolist() == [0]
 
 
 def test_pairing_sees_a_gain_that_the_spread_would_hide():

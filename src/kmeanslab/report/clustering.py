@@ -1,5 +1,6 @@
 """The report of a clustering study: a paper's own parts, then the general ones."""
 
+from hashlib import sha256
 from pathlib import Path
 
 from kmeanslab.report.columns import counted
@@ -15,7 +16,7 @@ from kmeanslab.report.sections.reduction import reduction
 from kmeanslab.report.sections.truth import truth
 from kmeanslab.report.study import Study
 
-GENERAL = (comparison, corruption, reduction, truth, choosing, data)
+GENERAL = (comparison, choosing, corruption, reduction, truth, data)
 PAPERS = {
     "seeds": seeds,
     "oregon": paper_b,
@@ -27,8 +28,8 @@ COVERS = {
     "seeds": "collapse",
     "oregon": "figure_7",
     "phy": "figure_10",
-    "cifar10": "pca_gain",
-    "robustness": "robustness",
+    "cifar10": "pca_gain_cifar10",
+    "robustness": "overview",
 }
 
 
@@ -62,10 +63,18 @@ def _facts(study: Study) -> dict[str, str]:
     }
 
 
+def _built_in(study: Study, name: str) -> dict[str, str]:
+    """A data set with no file of its own is known by the bytes of its prepared rows."""
+    checksum = sha256(study.outputs.rows(name).tobytes()).hexdigest()
+    return {"name": name, "citation": "Built in; the checksum is of its rows", "sha256": checksum}
+
+
 def _provenance(study: Study) -> Provenance:
     manifest = study.manifest
     sources = {
-        source["name"]: source for facts in study.datasets.values() for source in facts["sources"]
+        source["name"]: source
+        for name, facts in study.datasets.items()
+        for source in facts["sources"] or [_built_in(study, name)]
     }
     datasets = {name: facts["settings"] for name, facts in study.datasets.items()}
     return Provenance(

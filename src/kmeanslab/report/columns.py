@@ -1,5 +1,6 @@
 """How each column of a table is headed, and how its numbers are written."""
 
+import re
 from math import isnan
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ COLUMNS = {
     "cost_ratio": Column("Cost ratio", ".4f"),
     "original_ratio": Column("Cost ratio, original space", ".4f"),
     "reduced_ratio": Column("Cost ratio, reduced space", ".4f"),
+    "stepped_ratio": Column("Cost ratio, same last step", ".4f"),
     "time_ratio": Column("Time ratio", ".3g"),
     "seconds": Column("Seconds", ".3g"),
     "rank": Column("Mean rank", ".2f"),
@@ -39,16 +41,18 @@ COLUMNS = {
     "stability": Column("Stability", ".3f"),
     "predictor_accuracy": Column("Predictor's accuracy", ".2%"),
     "hint_error": Column("Error rate α", ".3f"),
+    **{f"eigenvalue_{n}": Column(f"Eigenvalue {n}", ".6f") for n in range(1, 5)},
     "share": Column("Share of variance", ".2%"),
     "cumulative": Column("Cumulative", ".2%"),
     "standardised_share": Column("Share, standardised", ".2%"),
     "standardised_cumulative": Column("Cumulative, standardised", ".2%"),
     "split_merge": Column("Split-and-merge"),
+    "mean_ari": Column("Our mean Rand index", ".4f"),
+    "mean_momentum": Column("Our mean momentum", ".4f"),
     "paper_ari": Column("Paper's Rand index", ".4f"),
     "paper_momentum": Column("Paper's momentum", ".4f"),
     "nearest_ari": Column("Our nearest", ".4f"),
     "nearest_momentum": Column("Our nearest", ".4f"),
-    "momentum_sum": Column("Momentum", ".4f"),
     "matching": Column("Runs that match", ".1%"),
     "distinct_centres": Column("Distinct centres", ".2f"),
     "stuck": Column("Runs in a local minimum", ".0%"),
@@ -87,9 +91,13 @@ def cell(value: Any, spec: str = ",.5g") -> Cell:
     if value is None or (isinstance(value, Real) and isnan(value)):
         return Cell(MISSING)
     if isinstance(value, Real):
-        text = format(float(value), "z" + spec).replace("inf", "∞").replace("e+", "e")
-        return Cell(text.replace("-", "−"))
+        return Cell(typeset(format(float(value), "z" + spec)))
     return Cell(str(value))
+
+
+def typeset(number: str) -> str:
+    """A formatted number with a true minus sign and a short exponent."""
+    return re.sub(r"e\+?(-?)0*", r"e\1", number).replace("inf", "∞").replace("-", "−")
 
 
 def in_words(value: Interval, spec: str = ".4g") -> str:
@@ -98,7 +106,13 @@ def in_words(value: Interval, spec: str = ".4g") -> str:
     return f"{mean} (95% interval {bounds[1:-1].replace(', ', ' to ')})" if bounds else mean
 
 
-def listed(names: list[str]) -> str:
+def duration(seconds: float) -> str:
+    value, unit = (seconds, "s") if seconds >= 1 else (1000 * seconds, "ms")
+    return f"{float(f'{value:.2g}'):,g} {unit}"
+
+
+def listed(names: list[str], code: bool = False) -> str:
+    names = [f"`{name}`" for name in names] if code else names
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 

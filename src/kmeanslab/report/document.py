@@ -36,8 +36,11 @@ class Table:
 class Section:
     title: str
     blocks: list[Figure | Table | str]
-    findings: list[str] = field(default_factory=list)  # sentences for the top of the page
+    findings: list[str] = field(
+        default_factory=list
+    )  # for the top of the page; `names` in backticks
     claims: list[Claim] = field(default_factory=list)
+    claimant: str = ""  # whose claims they are, such as "Paper A"
 
 
 @dataclass(frozen=True)

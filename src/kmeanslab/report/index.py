@@ -1,7 +1,6 @@
 """The page that leads to every study. It reads only each study's summary and cover figure."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
@@ -9,31 +8,35 @@ from typing import Any
 
 from PIL import Image
 
+from kmeanslab.report import verdicts
 from kmeanslab.report.page import embedded, render
 
-COVER_PIXELS = 1000
+COVER_PIXELS = 1080
 
 
 def read_summary(folder: Path) -> dict[str, Any]:
     return json.loads((folder / "summary.json").read_text(encoding="utf-8"))
 
 
-def small_figure(folder: Path, name: str) -> bytes:
-    """A study's figure as a small WebP file."""
+def small_figure(folder: Path, name: str) -> Image.Image:
     with Image.open(folder / "figures" / f"{name}.png") as picture:
         picture.thumbnail((COVER_PIXELS, 2 * COVER_PIXELS), Image.Resampling.LANCZOS)
-        picture.save(content := BytesIO(), "WEBP", quality=88, method=2)
-    return content.getvalue()
+        return picture.copy()
 
 
 def write_index(results: Path, names: Iterable[str]) -> None:
-    studies = [read_summary(results / name) for name in names]
+    demos_last = sorted(names, key=lambda name: name.startswith("demo_"))
+    studies = [read_summary(results / name) for name in demos_last]
     for study in studies:
-        study["thumbnail"] = embedded(small_figure(results / study["name"], study["cover"]), "webp")
-    page = render("index.html", title="Results", studies=studies, verdicts=_verdicts)
+        picture = small_figure(results / study["name"], study["cover"])
+        picture.save(content := BytesIO(), "WEBP", quality=88, method=2)
+        study["thumbnail"] = embedded(content.getvalue(), "webp")
+        study["counts"] = verdicts.counts(study["claims"])
+    claims = all_claims(studies)
+    tallies = verdicts.tallies(claims)
+    page = render("index.html", title="Results", studies=studies, claims=claims, tallies=tallies)
     (results / "report.html").write_text(page, encoding="utf-8")
 
 
-def _verdicts(studies: list[dict[str, Any]]) -> list[tuple[str, int]]:
-    counts = Counter(claim["verdict"] for study in studies for claim in study["claims"])
-    return sorted(counts.items(), key=lambda item: (item[0] != "holds", item[0]))
+def all_claims(studies: list[dict[str, Any]]) -> list[verdicts.Worded]:
+    return [claim | {"study": study["name"]} for study in studies for claim in study["claims"]]

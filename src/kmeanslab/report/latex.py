@@ -1,12 +1,15 @@
-"""Tables as LaTeX. They need the packages booktabs and longtable, and compile with any engine."""
+"""Tables as LaTeX. They need booktabs, graphicx and longtable, and compile with any engine."""
 
+import textwrap
 import unicodedata
 
 from kmeanslab.report.columns import Cell
 from kmeanslab.report.tables import Layout
 
-ROWS_ON_A_PAGE = 40
+ROWS_ON_A_PAGE = 18
+HEADING_WIDTH = 12  # characters
 LONG_TEXT = 36  # characters, from which a column wraps
+SHRINK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 SPECIAL = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
     # Braced, or the \\ that ends the row above would take them as its argument.
@@ -42,7 +45,7 @@ def _escape(sign: str) -> str:
         return sign
     if sign in GREEK:
         return f"$\\{GREEK[sign]}$"
-    letter, *marks = unicodedata.normalize("NFD", sign)
+    letter, *marks = list(unicodedata.normalize("NFD", sign))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in ACCENTS:
         return f"\\{ACCENTS[marks[0]]}{{{letter}}}"
     # pdfLaTeX stops at a sign that it has no font for. Only the Unicode engines define \Umathcode.
@@ -50,20 +53,28 @@ def _escape(sign: str) -> str:
 
 
 def latex_table(layout: Layout, caption: str, label: str) -> str:
+    """A short table floats, and shrinks if it is wider than the text. A long one breaks pages."""
+
     def line(cells: list[str]) -> str:
         return " & ".join(cells) + r" \\"
 
-    columns = "".join(_alignment(layout, index) for index in range(len(layout.headings)))
+    columns = [_alignment(layout, index) for index in range(len(layout.headings))]
+    headings = [_heading(*both) for both in zip(layout.headings, layout.numeric, strict=True)]
     title = rf"\caption{{{escape(caption)}}}\label{{tab:{label}}}"
-    head = [r"\toprule", line([escape(heading) for heading in layout.headings]), r"\midrule"]
+    head = [r"\toprule", line(headings), r"\midrule"]
     body = [*(line([_set(cell) for cell in row]) for row in layout.rows), r"\bottomrule"]
+    spec = f"{{{''.join(columns)}}}"
     if len(layout.rows) > ROWS_ON_A_PAGE:
-        start = [r"{\small", rf"\begin{{longtable}}{{{columns}}}", title + r"\\"]
+        start = [
+            r"{\scriptsize\setlength\tabcolsep{3pt}",
+            r"\begin{longtable}" + spec,
+            title + r"\\",
+        ]
         lines = [*start, *head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}}"]
     else:
-        start = [r"\begin{table}", r"\centering\small", title, rf"\begin{{tabular}}{{{columns}}}"]
-        lines = [*start, *head, *body, r"\end{tabular}", r"\end{table}"]
-    return "\n".join([r"% Needs \usepackage{booktabs,longtable}", *lines, ""])
+        start = [r"\begin{table}", r"\centering\small", title, SHRINK + r"{\begin{tabular}" + spec]
+        lines = [*start, *head, *body, r"\end{tabular}}", r"\end{table}"]
+    return "\n".join([r"% Needs \usepackage{booktabs,graphicx,longtable}", *lines, ""])
 
 
 def _alignment(layout: Layout, index: int) -> str:
@@ -73,5 +84,17 @@ def _alignment(layout: Layout, index: int) -> str:
     return r"p{0.25\linewidth}" if longest > LONG_TEXT else "l"
 
 
+def _heading(text: str, numeric: bool) -> str:
+    lines = textwrap.wrap(text, HEADING_WIDTH, break_long_words=False)
+    return _stacked([escape(line) for line in lines], "b", "r" if numeric else "l")
+
+
 def _set(cell: Cell) -> str:
-    return escape(cell.text) + (rf" {{\scriptsize {escape(cell.bounds)}}}" if cell.bounds else "")
+    bounds = [rf"\scalebox{{0.8}}{{{escape(cell.bounds)}}}"] if cell.bounds else []
+    return _stacked([escape(cell.text), *bounds], "t", "r")
+
+
+def _stacked(lines: list[str], anchor: str, side: str) -> str:
+    text = r"\\".join(lines)
+    box = rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
+    return box if len(lines) > 1 else text

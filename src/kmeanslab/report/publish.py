@@ -1,26 +1,26 @@
 """Writes a report: figures/, tables/, report.html, and the summary that the index reads."""
 
 import json
+import platform
 import re
-from collections import Counter
+from contextlib import suppress
+from importlib import metadata
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import matplotlib
-import pandas as pd
 import yaml
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from kmeanslab.io.write import write_csv
-from kmeanslab.report import style
-from kmeanslab.report.columns import counted, in_words, listed
+from kmeanslab.report import style, verdicts
 from kmeanslab.report.document import Figure, Report, Table
 from kmeanslab.report.latex import latex_table
 from kmeanslab.report.page import embedded, render
 from kmeanslab.report.tables import flatten, lay_out
-from kmeanslab.study.claims.rule import FAILS, HOLDS, RULE, UNDECIDED, Claim
+from kmeanslab.study.claims.rule import RULE
 
 ROWS_ON_THE_PAGE = 400
 LARGEST_EMBEDDED_PNG = 500_000  # bytes; a larger figure is a photograph, and JPEG suits it
@@ -38,21 +38,12 @@ def publish(report: Report, folder: Path) -> None:
         }
         for section in report.sections
     ]
-    claims = [claim for section in report.sections for claim in section.claims]
-    if claims:
-        _write_table(Table("claims", "Claims", RULE, _claims_frame(claims)), folder)
+    if claims := verdicts.worded(report.sections):
+        frame = verdicts.claims_frame(report.sections)
+        _write_table(Table("claims", "Claims", RULE, frame), folder)
     blocks: list[Any] = [block for section in sections for block in section["blocks"]]
     captions = {
-        f"{block['kind']}s/{block['name']}": " ".join(
-            filter(
-                None,
-                [
-                    f"{block['title']}.",
-                    block["answers"] and f"({block['answers']}.)",
-                    block["caption"],
-                ],
-            )
-        )
+        f"{block['kind']}s/{block['name']}": _caption(block)
         for block in blocks
         if block["kind"] != "text"
     }
@@ -63,8 +54,7 @@ def publish(report: Report, folder: Path) -> None:
         "description": report.description,
         "facts": report.facts,
         "findings": [sentence for section in report.sections for sentence in section.findings],
-        "tally": _tally(claims),
-        "claims": [_claim(claim) for claim in claims],
+        "claims": claims,
         "cover": report.cover if report.cover in figures else figures[0],
         "captions": captions | {"tables/claims": RULE},
         "headline_tables": [block for block in blocks if block.get("headline")],
@@ -74,6 +64,8 @@ def publish(report: Report, folder: Path) -> None:
         **summary,
         sections=sections,
         rule=RULE,
+        tallies=verdicts.tallies(claims),
+        versions=_own_versions() | report.provenance.versions,
         provenance=report.provenance,
         settings=yaml.safe_dump(
             report.provenance.settings, sort_keys=False, allow_unicode=True, default_flow_style=None
@@ -88,6 +80,20 @@ def publish(report: Report, folder: Path) -> None:
 def slug(text: str) -> str:
     """Text as a part of a file's name or an anchor."""
     return re.sub(r"[^a-z0-9]+", "_", text.lower()).strip("_")
+
+
+def _caption(block: dict[str, Any]) -> str:
+    answers = f" ({block['answers']})" if block["answers"] else ""
+    return f"{block['title']}{answers}. {block['caption']}"
+
+
+def _own_versions() -> dict[str, str]:
+    """Of what drew the page. A conda environment runs kmeanslab from its source, unlisted."""
+    versions = {"Python": platform.python_version()}
+    for name in ("kmeanslab", "matplotlib", "pandas"):
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions
 
 
 def _as_rst(captions: dict[str, str]) -> str:
@@ -115,7 +121,7 @@ def _write_figure(figure: Figure, folder: Path) -> dict[str, Any]:
         drawing = figure.draw()
         canvas = FigureCanvasAgg(drawing)
         canvas.draw()
-        picture = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())  # type: ignore[arg-type]
+        picture = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
         picture = picture.convert("RGB")
         drawing.set_layout_engine(None)  # laying out costs as much as drawing, so do it once
         drawing.savefig(png.with_suffix(".pdf"), metadata={"CreationDate": None})
@@ -136,45 +142,3 @@ def _write_table(table: Table, folder: Path) -> dict[str, Any]:
     source = latex_table(layout, f"{table.title}. {table.caption}", table.name)
     path.with_suffix(".tex").write_text(source, encoding="utf-8")
     return {"kind": "table", "folded": table.folded, "headline": table.headline, **layout._asdict()}
-
-
-def _claims_frame(claims: list[Claim]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "claim": claim.statement,
-            "measure": claim.measure,
-            "evidence": claim.evidence,
-            "repeats": claim.evidence.n,
-            "holds_if": f"{claim.side} {claim.threshold:g}",
-            "verdict": claim.verdict,
-        }
-        for claim in claims
-    )
-
-
-def _claim(claim: Claim) -> dict[str, str]:
-    return {
-        "statement": claim.statement,
-        "measure": claim.measure,
-        "evidence": in_words(claim.evidence, ".6f" if _is_close(claim) else ".4f"),
-        "holds_if": f"{claim.side} {claim.threshold:g}",
-        "verdict": claim.verdict,
-    }
-
-
-def _is_close(claim: Claim) -> bool:
-    """Whether four decimals would hide on which side of the threshold the evidence lies."""
-    return any(abs(value - claim.threshold) < 5e-5 for value in claim.evidence[:3])
-
-
-def _tally(claims: list[Claim]) -> str:
-    if not claims:
-        return ""
-    counts = Counter(claim.verdict for claim in claims)
-    verbs = {
-        HOLDS: ("holds", "hold"),
-        FAILS: ("does not hold", "do not hold"),
-        UNDECIDED: ("is undecided", "are undecided"),
-    }
-    parts = [f"{counts[key]} {verb[counts[key] > 1]}" for key, verb in verbs.items() if counts[key]]
-    return f"Of {counted(len(claims), 'claim')}, {listed(parts)}."

@@ -30,8 +30,10 @@ class Study:
         )
         self.looks = looks(self.runs.algorithm)
         self.repeats: int = self.runs.repeat.nunique()
+        self.recommended: dict[str, int] = {}  # each data set's K, once it has been chosen
         # What captions say of intervals. One repeat has none.
         self.bands = "Bands and bars are 95% intervals." if self.repeats > 1 else ""
+        self.bars = "Bars are 95% intervals." if self.repeats > 1 else ""
         self.brackets = "Brackets hold 95% intervals." if self.repeats > 1 else ""
 
     @cached_property

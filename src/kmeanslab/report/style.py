@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from kmeanslab.report.columns import typeset
 from kmeanslab.report.palette import INK, MUTED, RULE, Look
 
 WIDTH = 7.2  # inches: the two columns of a journal's page
@@ -37,12 +38,16 @@ RC: dict[Any, Any] = {
     "legend.frameon": False,
     "legend.fontsize": 7.5,
     "figure.labelsize": 8,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.06,
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     **{f"{axis}tick.labelsize": 7 for axis in "xy"},
     **{f"{axis}tick.color": MUTED for axis in "xy"},
     **{f"{axis}tick.major.size": 2.5 for axis in "xy"},
     **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
 }
+FITS_A_PANEL = 9  # lines of a legend
+TITLE_ROOM = 76  # bold characters across the figure
 LINEAR_UP_TO = 0.001  # an excess axis is linear below this, and logarithmic above
 
 Which = Literal["x", "y"]
@@ -58,12 +63,17 @@ def panels(
     figure = Figure(figsize=(width, down * height + extra), dpi=DPI, layout="constrained")
     axes = list(figure.subplots(down, across, squeeze=False, **shared).flat)
     for spare in axes[count:]:
-        spare.remove()
+        spare.set_axis_off()
     for ax in axes[:count]:
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
             axis.set_major_formatter(FuncFormatter(_plain))
     return figure, axes[:count]
+
+
+def columns_for(count: int) -> int:
+    """How many panels to set in a row, so that the last row is not nearly empty."""
+    return {4: 2, 7: 4, 8: 4}.get(count, 3)
 
 
 def stroke(look: Look) -> dict[str, Any]:
@@ -72,9 +82,13 @@ def stroke(look: Look) -> dict[str, Any]:
 
 
 def legend(figure: Figure, looks: Mapping[str, Look], lines: bool = True) -> None:
-    """One legend under the panels, where it covers nothing. The figure grows to hold it."""
+    """One legend where it covers nothing: in a spare panel, or else under them all."""
     names = [short(name) for name in looks]
     handles = [Line2D([], [], **stroke(look), lw=1.1 * lines) for look in looks.values()]
+    spare = [ax for ax in figure.axes if not ax.axison]
+    if spare and len(names) <= FITS_A_PANEL and max(map(len, names)) <= 2 * FITS_A_PANEL:
+        spare[-1].legend(handles, names, loc="center", labelspacing=0.3).set_in_layout(False)
+        return
     across = max(1, int(figure.get_figwidth() / (0.6 + 0.062 * max(map(len, names)))))
     down = ceil(len(names) / across)
     figure.set_figheight(figure.get_figheight() + 0.1 + 0.17 * down)
@@ -83,13 +97,21 @@ def legend(figure: Figure, looks: Mapping[str, Look], lines: bool = True) -> Non
 
 def label(figure: Figure, axes: Sequence[Axes], x: str, y: str) -> None:
     """Name the axes once: x under each column of panels, and y beside them all."""
-    across = axes[0].get_gridspec().ncols  # type: ignore[union-attr]
+    across = _across(axes[0])
     for ax in axes[-across:]:
         ax.set_xlabel(x)
+        ax.tick_params(labelbottom=True)
     if len(axes) > across:
         figure.supylabel(y)
     else:
         axes[0].set_ylabel(y)
+
+
+def title(ax: Axes, text: str) -> None:
+    """A title of parts between commas, which go on lines of their own where the panel is narrow."""
+    room = TITLE_ROOM // _across(ax)
+    parts = [short(part, room) for part in text.split(", ", 1)]
+    ax.set_title(("\n" if len(text) > room or _across(ax) > 3 else ", ").join(parts))
 
 
 def short(name: object, limit: int = 32) -> str:
@@ -111,11 +133,12 @@ def at_least(ax: Axes, which: Which, low: float, high: float) -> None:
 def log_axis(ax: Axes, which: Which) -> None:
     """Call it after plotting. It is logarithmic only where the values span a decade."""
     axis = _axis(ax, which)
-    low, high = axis.get_data_interval()
-    if low > 0 and high > 10 * low:
+    low, high = axis.get_minpos(), axis.get_data_interval()[1]  # an interval may end at 0
+    if high > 10 * low:
         ax.set(**{f"{which}scale": "log"})
-        steps = (1, 3) if high < 100 * low else (1,)
-        axis.set_major_locator(LogLocator(subs=steps, numticks=6))
+        narrow = which == "x" and _across(ax) > 2
+        steps = (1, 3) if high < (25 if narrow else 100) * low else (1,)
+        axis.set_major_locator(LogLocator(subs=steps, numticks=4 if narrow else 6))
         axis.set_minor_locator(NullLocator())
         axis.set_major_formatter(FuncFormatter(_plain))
 
@@ -133,6 +156,10 @@ def excess_axis(ax: Axes, which: Which) -> None:
     ax.set(**{f"{which}lim": (-0.3 * LINEAR_UP_TO, 1.6 * top)})
 
 
+def shared_excess_axis(axes: Sequence[Axes]) -> None:
+    excess_axis(max(axes, key=lambda ax: ax.dataLim.ymax), "y")
+
+
 def whole_axis(ax: Axes, which: Which, values: Sequence[int]) -> None:
     distinct = sorted(set(values))
     _axis(ax, which).set_ticks(distinct[:: ceil(len(distinct) / 9)])
@@ -144,10 +171,13 @@ def bare(ax: Axes) -> None:
     ax.spines[:].set(visible=True, color=RULE)
 
 
+def _across(ax: Axes) -> int:
+    return ax.get_gridspec().ncols  # type: ignore[union-attr]
+
+
 def _axis(ax: Axes, which: Which) -> Any:
     return ax.xaxis if which == "x" else ax.yaxis
 
 
 def _plain(value: float, _: object = None) -> str:
-    text = f"{value:z,.6g}" if abs(value) < 1e6 else f"{value:.4g}".replace("e+0", "e")
-    return text.replace("e+", "e").replace("e-0", "e-").replace("-", "−")
+    return typeset(f"{value:z,.6g}" if abs(value) < 1e6 else f"{value:.4g}")

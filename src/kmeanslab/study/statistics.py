@@ -5,7 +5,7 @@ over many conditions does not pass for many observations.
 """
 
 from collections.abc import Sequence
-from math import nan
+from math import inf, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,13 @@ CELL = (
     "repeat",
 )
 TIE = 1e-9  # costs this close, relatively, differ only by rounding
+# A mean cannot leave its measure's range, so an interval cut off there covers it no less often.
+RANGES = {
+    **dict.fromkeys(("cost", "cost_over_yardstick", "excess", "seconds"), (0, inf)),
+    **dict.fromkeys(("cost_over_best", "rank", "distinct_centres"), (1, inf)),
+    **dict.fromkeys(("nmi", "restored", "hint_error"), (0, 1)),
+    **dict.fromkeys(("ari", "silhouette", "stability"), (-1, 1)),
+}
 
 
 class Interval(NamedTuple):
@@ -39,7 +46,8 @@ class Interval(NamedTuple):
         return bool(np.isfinite(self.low))
 
     def exp(self) -> "Interval":
-        return Interval(*np.exp(self[:3]).tolist(), self.n)
+        mean, low, high = np.exp(self[:3]).tolist()
+        return Interval(mean, low, high, self.n)
 
 
 def interval(values: ArrayLike) -> Interval:
@@ -54,7 +62,9 @@ def interval(values: ArrayLike) -> Interval:
 
 def mean_of(rows: pd.DataFrame, value: str) -> Interval:
     """The mean of a column, with its interval over repeats."""
-    return interval(rows.groupby("repeat")[value].mean())
+    whole = interval(rows.groupby("repeat")[value].mean())
+    low, high = np.clip([whole.low, whole.high], *RANGES.get(value, (-inf, inf))).tolist()
+    return whole._replace(low=low, high=high)
 
 
 def summarise(rows: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataFrame:
@@ -62,7 +72,9 @@ def summarise(rows: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataFrame
     repeats = rows.groupby([*by, "repeat"], sort=False, dropna=False)[value].mean()
     table = repeats.groupby(list(by), sort=False, dropna=False).agg(["mean", "std", "count"])
     half = _half_width(table.pop("std"), table["count"])
-    table = table.assign(low=table["mean"] - half, high=table["mean"] + half)
+    least, most = RANGES.get(value, (-inf, inf))
+    table["low"] = (table["mean"] - half).clip(least, most)
+    table["high"] = (table["mean"] + half).clip(least, most)
     return table.assign(n=table.pop("count")).reset_index()
 
 

@@ -37,23 +37,25 @@ class Blobs:
         shows = len(curing) * 2 * self.of(*failing).stuck.to_numpy()
         return int(np.argmax(shows - sum(self.of(*panel).stuck.to_numpy() for panel in curing)))
 
-    def draw(self, ax: Axes, row: int, shares: np.ndarray | None = None) -> None:
-        points, centres = self.arrays["points"], self.arrays["centres"][row]
+    def draw(self, ax: Axes, run: pd.Series, shares: np.ndarray | None = None) -> None:
+        points, centres = self.arrays["points"], self.arrays["centres"][run.name]
+        merged = plots.places_of(centres, run.distinct_centres)
         # Colours follow the centres' places, so that a blob keeps its own from panel to panel.
         places = self.arrays["centres"][self.strategies.cost.idxmin()]
         palette = plots.cluster_colours(linear_sum_assignment(_distances(centres, places))[1])
         if shares is None:
-            colours = palette[_distances(points, centres).argmin(axis=1)]
+            colours = palette[merged[_distances(points, centres).argmin(axis=1)]]
         else:
             colours = (shares @ palette).clip(0, 1)
         plots.clustered(ax, points, colours, centres)
+        plots.count_merged(ax, centres, merged)
         style.bare(ax)
         ax.set_aspect("equal")
 
     def panels(self, count: int, across: int) -> tuple[Drawing, list[Axes]]:
         width, height = np.ptp(self.arrays["points"], axis=0)
         tall = min(2.8, style.WIDTH / min(across, count) * height / width)
-        return style.panels(count, across, tall + 0.35)
+        return style.panels(count, across, tall + 0.4)
 
 
 def blobs_report(folder: Path, settings: dict[str, Any], provenance: dict[str, Any]) -> Report:
@@ -110,7 +112,8 @@ def _strategies(blobs: Blobs) -> Section:
         f"From a random start, k-means ends in a local minimum in {stuck[0]:.0%} of the runs. One "
         f"split-and-merge makes that {stuck[1]:.0%}, and the farthest start {stuck[2]:.0%}."
     )
-    return Section("Local minima", blocks, [finding], blobs_claims(blobs.strategies, blobs.sweep))
+    claims = blobs_claims(blobs.strategies, blobs.sweep)
+    return Section("Local minima", blocks, [finding], claims, "Paper A")
 
 
 def _draw_strategies(blobs: Blobs, panels: list[Panel]) -> Drawing:
@@ -118,7 +121,7 @@ def _draw_strategies(blobs: Blobs, panels: list[Panel]) -> Drawing:
     figure, axes = blobs.panels(len(panels), across=2)
     for ax, panel in zip(axes, panels, strict=True):
         run = blobs.of(*panel).iloc[repeat]
-        blobs.draw(ax, run.name)
+        blobs.draw(ax, run)
         ax.plot(*blobs.arrays["starts"][run.name].T, "o", color=INK, mfc="none", ms=7, mew=1)
         title = f"{run.start.capitalize()} start{', split-and-merge' if run.split_merge else ''}"
         ax.set(title=title, xlabel=f"Cost {run.cost:,.0f}, adjusted Rand index {run.ari:.2f}")
@@ -132,7 +135,8 @@ def _softness(blobs: Blobs) -> Section:
         Figure(
             "figure_4",
             "From soft to hard",
-            f"Each point has the colour of its nearest centre. {distance}",
+            "Each point has the colour of its nearest centre, and ×n counts merged centres. "
+            f"{distance} All panels share the start that does best at the highest β.",
             partial(_draw_sweep, blobs, blended=False),
             "Paper A, Figure 4",
         ),
@@ -154,12 +158,12 @@ def _softness(blobs: Blobs) -> Section:
 
 
 def _draw_sweep(blobs: Blobs, blended: bool) -> Drawing:
-    runs = blobs.sweep[blobs.sweep.repeat == 0]
+    runs = blobs.sweep[blobs.sweep.repeat == blobs.arrays["shown"]]
     figure, axes = blobs.panels(len(runs), across=3)
-    for ax, run, shares in zip(
-        axes, runs.itertuples(), blobs.arrays["responsibilities"], strict=True
+    for ax, (_, run), shares in zip(
+        axes, runs.iterrows(), blobs.arrays["responsibilities"], strict=True
     ):
-        blobs.draw(ax, run.Index, shares if blended else None)
+        blobs.draw(ax, run, shares if blended else None)
         note = f"Largest responsibility {shares.max(axis=1).mean():.2f} on average"
         count = counted(int(run.distinct_centres), "distinct centre")
         ax.set(title=f"β = {run.beta:g}", xlabel=note if blended else count)

@@ -95,14 +95,14 @@ def _figures(picture: Picture, ks: list[int], numbers: dict[str, int]) -> list[F
         figure(
             "components",
             "PCA beside the autoencoder",
-            "No component leaves the mean colour, and three give the image back.",
+            f"Zero components leave the mean colour, and three give the image back. {ERROR}",
             partial(_draw_grid, picture, ("pca", "autoencoder"), [0, 1, 2, 3], components),
         ),
         figure(
             "losses",
             "The autoencoder's loss",
-            "Full-batch training from small random weights. The dashed line is PCA's error, which "
-            "is 0 with three components. Each step down is one more component learnt.",
+            "Full-batch training from small random weights. Each plateau ends as one more "
+            "component is learnt. The dashed line is PCA's error, which is 0 with all three.",
             partial(_draw_losses, picture),
         ),
         *colours("few_colours", "Up to three colours", sorted(k for k in ks if k <= 3)),
@@ -142,6 +142,7 @@ def _draw_losses(picture: Picture) -> Drawing:
         if floor := picture.first("pca", size).error:
             ax.axhline(floor, color=MUTED, ls="--", lw=0.8)
         ax.set_title(counted(size, "component"))
+        style.at_least(ax, "y", losses[0] / 11, losses[0])  # logarithmic in every panel
         style.log_axis(ax, "y")
     style.label(figure, axes, "Epoch", "Error")
     return figure
@@ -167,7 +168,9 @@ def _components(runs: pd.DataFrame, figures: list[Figure]) -> Section:
             f"In {counted(len(ratios), 'training')} at 1 and 2 components, the autoencoder's error "
             f"is at most {ratios.max():.6f} times PCA's."
         )
-    return Section("Components", [*figures, table], findings, autoencoder_claims(trained))
+    return Section(
+        "Components", [*figures, table], findings, autoencoder_claims(trained), "Paper A"
+    )
 
 
 def _colours(runs: pd.DataFrame, figures: list[Figure]) -> Section:
@@ -184,7 +187,7 @@ def _colours(runs: pd.DataFrame, figures: list[Figure]) -> Section:
         }
     ).reset_index(names=["image", "k"])
     findings = [
-        f"With {counted(row.k, 'colour')}, {row.image} has an error of {row.hard_error:,.1f} "
+        f"With {counted(row.k, 'colour')}, `{row.image}` has an error of {row.hard_error:,.1f} "
         f"({row.hard_psnr:.1f} dB) under hard k-means, and {row.soft_error:,.1f} under soft."
         for row in frame[frame.k == frame.k.max()].head(3).itertuples()
     ]

@@ -9,18 +9,20 @@ import pandas as pd
 from matplotlib.figure import Figure as Drawing
 
 from kmeanslab.report import plots, style
-from kmeanslab.report.columns import cell, in_words
+from kmeanslab.report.columns import cell, in_words, listed
 from kmeanslab.report.document import Figure, Section, Table
 from kmeanslab.report.papers.robustness import auto_table
 from kmeanslab.report.sections.corruption import sweep
-from kmeanslab.report.sections.data import scatter
+from kmeanslab.report.sections.data import SAMPLED, accuracies, scatter
 from kmeanslab.report.study import Study, cheapest
+from kmeanslab.report.verdicts import OURS
 from kmeanslab.study.claims import auto
 from kmeanslab.study.claims.paper_b import (
     PCA,
     PLOTTED,
     cifar10_claims,
     common_claims,
+    lowering_claims,
     oregon_claims,
 )
 from kmeanslab.study.claims.rule import HOLDS, Claim
@@ -45,11 +47,12 @@ CURVES = {
 }
 PUBLISHED_ACCURACY = 0.9307
 METHODS = (
-    "The paper prints one method, Lloyd's iteration from the hints' means (lloyd), and says that "
-    "it ran another, Algorithm 3 of Ergun and others (ergun_fast). Both are judged. It names "
+    "The paper prints one method, Lloyd's iteration from the hints' means (`lloyd`), and says that "
+    "it ran another, Algorithm 3 of Ergun and others (`ergun_fast`). Both are judged. It names "
     "no yardstick for its costs; its source divides by the mean cost of plain k-means++ seedings. "
     "After PCA, centres return to the original space as the means of their rows. That is one step "
-    "of Lloyd's iteration, which by itself helps a method that otherwise takes none."
+    "of Lloyd's iteration, which by itself helps a method that otherwise takes none. So the "
+    "claims that compare costs with and without PCA give that step to both sides."
 )
 
 
@@ -60,7 +63,9 @@ def paper_b(study: Study) -> Iterator[Section]:
     runs = study.runs[study.runs.corruption_model == study.runs.corruption_model.iloc[0]]
     rows = runs[runs.dataset == main]
 
-    claims = common_claims(rows)
+    judged = study.swept or [main]
+    lowering = lowering_claims(runs[runs.dataset.isin(judged)])
+    claims = lowering + common_claims(rows)
     if paper == "oregon":
         claims += oregon_claims(rows)
     if paper == "cifar10":
@@ -68,15 +73,17 @@ def paper_b(study: Study) -> Iterator[Section]:
     # The main data set, and beside it the other reading of the same data.
     others = [name for name in study.datasets if name != main and not _is_embedding(study, name)]
     shown = [main, *others[:1]]
-    blocks: list[Figure | Table | str] = [f"{METHODS} The claims are judged on {main}."]
+    blocks: list[Figure | Table | str] = [
+        f"{METHODS} A claim that names no data set is judged on `{main}`."
+    ]
     blocks += _scatters(study, shown, SCATTER_NUMBERS[paper])
     for counterpart in CURVES[paper]:
         blocks += _curves(study, runs, shown, counterpart)
     blocks += _published(study, paper, rows)
-    yield Section("The paper's figures", blocks, _findings(claims), claims)
+    findings = [*_findings(lowering, judged), *accuracies(study)]
+    yield Section("The paper's figures", blocks, findings, claims, "Paper B")
     if paper == "cifar10" and (own := auto.cost_claims(study.runs)):
-        text = "Two of the claims above are not the paper's but ours, about the method auto."
-        yield Section("Our method", [text, auto_table(study)], claims=own)
+        yield Section(OURS, [auto_table(study)], [], own, OURS)
 
 
 def _is_pairs(study: Study, name: str) -> bool:
@@ -87,16 +94,15 @@ def _is_embedding(study: Study, name: str) -> bool:
     return bool(study.datasets[name]["eigenvalues"])
 
 
-def _findings(claims: list[Claim]) -> list[str]:
-    lowers = [claim for claim in claims if claim.statement.startswith("PCA lowers")]
+def _findings(lowers: list[Claim], names: list[str]) -> list[str]:
     if not lowers:
         return []
     ratios = sorted(claim.evidence.mean for claim in lowers)
     held = sum(claim.verdict == HOLDS for claim in lowers)
     return [
-        f"The paper's main claim, that PCA lowers the cost, holds in {held} of {len(lowers)} cases "
-        f"of method and K. With 2 components, the cost in the original space is {ratios[0]:.3f} to "
-        f"{ratios[-1]:.3f} times that without."
+        f"Paper B's main claim, that PCA lowers the cost, holds in {held} of {len(lowers)} cases "
+        f"on {listed(names, code=True)}. With 2 components, the cost in the original space is "
+        f"{ratios[0]:.3f} to {ratios[-1]:.3f} times that without."
     ]
 
 
@@ -110,12 +116,14 @@ def _scatters(study: Study, names: list[str], numbers: tuple[int, int]) -> Itera
         if not runs:
             continue
         axes = "its two columns of most variance" if reduction == "none" else "its two components"
-        caption = f"The clusters of {runs[0].algorithm} at K = {runs[0].k}, on {axes}."
+        caption = f"The clusters of {runs[0].algorithm} at K = {runs[0].k}, on {axes}. {SAMPLED}"
         if any(_is_pairs(study, name) for name in names):
             caption += (
                 " On the left is the spectral embedding that the paper describes. On the right "
                 "each edge is a pair of raw node numbers, the other reading of the paper's axes."
             )
+        if study.manifest["paper"] == "phy":
+            caption += " In raw PHY the codes for missing values pile the rows onto a few places."
         title = f"The data {'without' if reduction == 'none' else 'with'} PCA"
         draw = partial(_draw_scatter, study, runs)
         yield Figure(f"figure_{number}", title, caption, draw, f"Paper B, Figure {number}")
@@ -126,6 +134,7 @@ def _draw_scatter(study: Study, runs: list[pd.Series]) -> Drawing:
     for ax, run in zip(axes, runs, strict=True):
         scatter(ax, study, run, projected=run.reduction != "none")
         ax.set_title(style.short(run.dataset))
+        ax.margins(0.08)
     return figure
 
 
@@ -140,7 +149,9 @@ def _curves(
         if len(graphs) > 1:
             series = rows[rows.dataset.isin(graphs) & (rows.corruption == rows.corruption.min())]
             snapshot = series.dataset.str.rpartition("_")[2]
-            columns["Later graphs"] = series.assign(graph=pd.to_numeric(snapshot, errors="coerce"))
+            columns["Each graph, uncorrupted" if not series.corruption.any() else "Each graph"] = (
+                series.assign(graph=pd.to_numeric(snapshot, errors="coerce"))
+            )
         for name in names:
             if name in study.swept and (rows.dataset == name).any():
                 pca = study.describe(reduction=reduction) if len(reductions) > 1 else ""
@@ -157,12 +168,13 @@ def _curves(
 
 
 def _draw_curves(study: Study, columns: dict[str, pd.DataFrame]) -> Drawing:
-    figure, axes = style.panels(2 * len(columns), len(columns), sharex="col")
+    figure, axes = style.panels(2 * len(columns), len(columns), 2.3, sharex="col")
     for upper, lower, (title, rows) in zip(
         axes, axes[len(columns) :], columns.items(), strict=False
     ):
         x = "graph" if "graph" in rows else "corruption"
-        plots.curves(upper, rows, x, "cost_over_yardstick", study.looks)
+        least = (rows.best_known / rows.yardstick).min()
+        plots.curves(upper, rows, x, "cost_over_yardstick", study.looks, least)
         sweep(lower, study, rows, x)
         upper.set_title(style.short(title))
         lower.set_xlabel(x.capitalize())

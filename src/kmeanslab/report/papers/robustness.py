@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Drawing
 
 from kmeanslab.report import plots, style
-from kmeanslab.report.columns import in_words
+from kmeanslab.report.columns import counted, in_words
 from kmeanslab.report.document import Figure, Section, Table
 from kmeanslab.report.palette import MUTED
 from kmeanslab.report.sections.corruption import sweep
 from kmeanslab.report.study import MOST_DATASETS_DRAWN, Study, some
+from kmeanslab.report.verdicts import OURS
 from kmeanslab.study.claims import auto
 from kmeanslab.study.statistics import ratio, ratios_by
 
@@ -23,18 +26,25 @@ def robustness(study: Study) -> Iterator[Section]:
     runs = study.runs[study.runs.reduction == "none"]
     if not (runs.algorithm == "auto").any():
         return
-    uniform = runs[runs.corruption_model == "uniform"]
-    cases = [(f"{name}, K = {k}", rows) for (name, k), rows in uniform.groupby(CASE, sort=False)]
-    cases = [cases[index] for index in some(range(len(cases)), MOST_DATASETS_DRAWN)]
     blocks: list[Figure | Table | str] = [
         "These claims are ours, not a paper's. The hints are each data set's best known clusters, "
-        "corrupted. Every method gets the same hints; kmeans, the default search, sees none.",
+        "corrupted. Every method gets the same hints; `kmeans`, the default search, sees none.",
+        _overview(study, runs),
         auto_table(study),
     ]
-    if cases:
-        blocks += _figures(study, cases)
+    for model, rows in runs.groupby("corruption_model", sort=False):
+        caption = f"Dashed lines see no hints. {study.bands}"
+        draw = partial(_draw_costs, study, _cases(rows))
+        blocks.append(Figure(f"cost_{model}", f"Cost under {model} corruption", caption, draw))
+    if cases := _cases(runs[runs.corruption_model == "uniform"]):
+        blocks += _hint_figures(study, cases)
     claims = auto.cost_claims(runs) + auto.hint_claims(runs)
-    yield Section("Our method", blocks, _findings(runs), claims)
+    yield Section(OURS, blocks, _findings(runs), claims, OURS)
+
+
+def _cases(rows: pd.DataFrame) -> Cases:
+    cases = [(f"{name}, K = {k}", case) for (name, k), case in rows.groupby(CASE, sort=False)]
+    return [cases[index] for index in some(range(len(cases)), MOST_DATASETS_DRAWN)]
 
 
 def auto_table(study: Study) -> Table:
@@ -60,28 +70,57 @@ def auto_table(study: Study) -> Table:
 
 
 def _findings(runs: pd.DataFrame) -> list[str]:
-    findings = []
+    hinted = runs[runs.hinted]
+    means = hinted.groupby(["algorithm", *auto.CONDITION]).cost_over_best.mean()
+    worst = means.groupby("algorithm").max().sort_values()
+    sentence = (
+        f"On {counted(runs.dataset.nunique(), 'data set')}, with up to {runs.corruption.max():.0%} "
+        f"of the hints corrupted, the mean cost of `auto` is at most {worst.pop('auto'):.4f} times "
+        "the best known."
+    )
+    if len(worst):
+        sentence += (
+            f" The steadiest other hinted method, `{worst.index[0]}`, reaches {worst.iloc[0]:,.2f}."
+        )
+    findings = [sentence]
     if len(restored := auto.restored(runs).dropna(subset="mean")):
-        worst = restored.loc[restored["mean"].idxmin()]
+        hardest = restored.loc[restored["mean"].idxmin()]
         findings.append(
-            f"Up to 50% uniform corruption, auto returns at least {worst['mean']:.1%} of the "
-            f"rows to their uncorrupted label, on average. The hardest set is {worst.dataset}."
+            f"Up to 50% uniform corruption, `auto` returns at least {hardest['mean']:.1%} of the "
+            f"rows to their uncorrupted label, on average. The hardest set is `{hardest.dataset}`."
         )
     if len(race := auto.race(runs)):
         findings.append(
-            "At 25% corruption, auto gets within 1% of the best cost in "
-            f"{in_words(ratio(race), '.2f')} times the time that kmeans needs without hints."
+            "At 25% corruption, `auto` gets within 1% of the best cost in "
+            f"{in_words(ratio(race), '.2f')} times the time that `kmeans` needs without hints."
         )
     return findings
 
 
-def _figures(study: Study, cases: Cases) -> Iterator[Figure]:
-    yield Figure(
-        "robustness",
-        "Cost under uniform corruption",
-        f"Dashed lines see no hints. {study.bands}",
-        partial(_draw_costs, study, cases),
+def _overview(study: Study, runs: pd.DataFrame) -> Figure:
+    keys = ["corruption_model", "algorithm", "hinted", "corruption", "repeat"]
+    logs = runs.assign(cost_over_best=np.log(runs.cost_over_best))
+    pooled = np.exp(logs.groupby(keys, sort=False).cost_over_best.mean()).reset_index()
+    models = list(pooled.groupby("corruption_model", sort=False))
+
+    def draw() -> Drawing:
+        figure, axes = style.panels(len(models), height=2.5, sharey=True)
+        for ax, (model, rows) in zip(axes, models, strict=True):
+            sweep(ax, study, rows)
+            ax.set_title(f"{model.capitalize()} corruption")
+        style.shared_excess_axis(axes)
+        style.label(figure, axes, "Share of the hints corrupted", plots.ABOVE_BEST)
+        style.legend(figure, study.looks)
+        return figure
+
+    caption = (
+        f"The geometric mean over {counted(runs.dataset.nunique(), 'data set')}. Dashed lines see "
+        f"no hints. {study.bands}"
     )
+    return Figure("overview", "Cost as the hints get worse", caption, draw)
+
+
+def _hint_figures(study: Study, cases: Cases) -> Iterator[Figure]:
     yield Figure(
         "restored",
         "Rows returned to their uncorrupted label",
@@ -98,24 +137,31 @@ def _figures(study: Study, cases: Cases) -> Iterator[Figure]:
         )
 
 
+def _panels(cases: Cases) -> tuple[Drawing, list[Axes]]:
+    across = style.columns_for(len(cases))
+    figure, axes = style.panels(len(cases), across, extra=0.2, sharey=True)
+    for ax, (title, _) in zip(axes, cases, strict=True):
+        style.title(ax, title)
+    return figure, axes
+
+
 def _draw_costs(study: Study, cases: Cases) -> Drawing:
-    figure, axes = style.panels(len(cases), height=1.9, extra=0.2)
-    for ax, (title, rows) in zip(axes, cases, strict=True):
+    figure, axes = _panels(cases)
+    for ax, (_, rows) in zip(axes, cases, strict=True):
         sweep(ax, study, rows)
-        style.excess_axis(ax, "y")
-        ax.set_title(style.short(title))
+    style.shared_excess_axis(axes)
     style.label(figure, axes, "Corruption", plots.ABOVE_BEST)
     style.legend(figure, study.looks)
     return figure
 
 
 def _draw_restored(study: Study, cases: Cases) -> Drawing:
-    figure, axes = style.panels(len(cases), height=1.6, extra=0.2, sharey=True)
+    figure, axes = _panels(cases)
     looks = {name: study.looks[name] for name in study.runs.algorithm[study.runs.hinted].unique()}
-    for ax, (title, rows) in zip(axes, cases, strict=True):
+    for ax, (_, rows) in zip(axes, cases, strict=True):
         ax.axhline(auto.RESTORED, color=MUTED, lw=0.7)
         plots.curves(ax, rows[rows.hinted], "corruption", "restored", looks)
-        ax.set(title=style.short(title), ylim=(0, 1.05))
+        ax.set_ylim(0, 1.05)
         style.percent_axis(ax, "x")
         style.percent_axis(ax, "y")
     style.label(figure, axes, "Corruption", "Rows restored")
@@ -124,17 +170,16 @@ def _draw_restored(study: Study, cases: Cases) -> Drawing:
 
 
 def _draw_race(study: Study, cases: Cases) -> Drawing:
-    figure, axes = style.panels(len(cases), height=1.6, extra=0.2)
+    figure, axes = _panels(cases)
     looks = {name: study.looks[name] for name in ("kmeans", "auto")}
-    for ax, (title, rows) in zip(axes, cases, strict=True):
+    for ax, (_, rows) in zip(axes, cases, strict=True):
         ax.axhline(auto.NEAR_BEST - 1, color=MUTED, lw=0.7)
         for _, run in rows[rows.algorithm.isin(looks)].iterrows():
             seconds, cost = study.outputs.history(run).T
             excess, line = cost / run.best_known - 1, style.stroke(looks[run.algorithm])
             ax.step(1000 * seconds, excess, where="post", markevery=[-1], lw=0.7, **line)
-        ax.set_title(style.short(title))
         style.log_axis(ax, "x")
-        style.excess_axis(ax, "y")
+    style.shared_excess_axis(axes)
     style.label(figure, axes, "Milliseconds", plots.ABOVE_BEST)
     style.legend(figure, looks)
     return figure

@@ -63,7 +63,7 @@ def seeds(study: Study) -> Iterator[Section]:
         caption = (
             f"Our {len(rows):,} runs have Rand indices from {rows.ari.min():.4f} to "
             f"{rows.ari.max():.4f}, and momenta from {rows.momentum_sum.min():.4f} to "
-            f"{rows.momentum_sum.max():.4f}. The last two columns are means. {study.brackets}"
+            f"{rows.momentum_sum.max():.4f}. {study.brackets}"
         )
         answers = f"Paper A, Table {number}"
         blocks.append(Table(f"table_{number}", title, caption, frame, answers, headline=True))
@@ -74,7 +74,9 @@ def seeds(study: Study) -> Iterator[Section]:
             "published_runs", "Our runs around the paper's", caption, draw, "Paper A, Tables I–IV"
         )
     )
-    yield Section("The paper's tables", blocks, [_matches(tables)], seeds_claims(runs))
+    yield Section(
+        "The paper's tables", blocks, [_matches(runs, tables)], seeds_claims(runs), "Paper A"
+    )
     yield from _collapse(study, runs)
 
 
@@ -114,19 +116,29 @@ def _table(runs: pd.DataFrame, number: str, family: str, k: int) -> pd.DataFrame
                 "paper_momentum": momentum,
                 "nearest_momentum": nearest.momentum_sum,
                 "matching": ((gaps[0] <= SAME_RAND) & (gaps[1] <= SAME_MOMENTUM)).mean(),
-                "ari": mean_of(rows, "ari"),
-                "momentum_sum": mean_of(rows, "momentum_sum"),
+                "mean_ari": mean_of(rows, "ari"),
+                "mean_momentum": mean_of(rows, "momentum_sum"),
             }
         )
     return pd.DataFrame(lines)
 
 
-def _matches(tables: dict[tuple[str, str, int], pd.DataFrame]) -> str:
+def _matches(runs: pd.DataFrame, tables: dict[tuple[str, str, int], pd.DataFrame]) -> str:
     counts = [
         f"{(frame.matching > 0).sum()} of {len(frame)} in Table {number}"
         for (number, _, _), frame in tables.items()
     ]
-    return f"Our runs reproduce these published rows, in both of their numbers: {listed(counts)}."
+    sentence = f"Our runs reproduce both numbers of these published rows: {listed(counts)}."
+    for (number, family, k), frame in tables.items():
+        if not frame.matching.any():
+            ours = _case(runs, family, k)
+            inside = frame.paper_ari.between(ours.ari.min(), ours.ari.max())
+            inside &= frame.paper_momentum.between(ours.momentum_sum.min(), ours.momentum_sum.max())
+            sentence += (
+                f" Table {number} shows single runs among many local optima; {inside.sum()} of its "
+                f"{len(frame)} rows lie within the range of ours."
+            )
+    return sentence
 
 
 def _draw_spread(study: Study, runs: pd.DataFrame, keys: list[tuple[str, str, int]]) -> Drawing:
@@ -151,15 +163,17 @@ def _collapse(study: Study, runs: pd.DataFrame) -> Iterator[Section]:
     if soft.empty:
         return
     beta = f"β = {soft.beta.median():g}"
-    counts = soft.groupby("k").distinct_centres
+    plain = soft if soft.split_merge.all() else soft[~soft.split_merge]
+    counts = plain.groupby("k").distinct_centres
     fewest = counts.min()
     places = [
-        f"{fewest[k]:g} places in {(found == fewest[k]).mean():.0%} of the runs at K = {k}"
+        f"{k} centres end on {fewest[k]:g} places in {(found == fewest[k]).mean():.0%} of the runs"
         for k, found in counts
     ]
-    finding = f"At {beta} the soft centres end on {listed(places)}."
+    without = "" if plain is soft else " without split-and-merge"
+    finding = f"In soft k-means at {beta}{without}, {listed(places)}."
     if (fewest < fewest.index).all():
-        finding += " There the Rand index rests on the slight gaps left between merged centres."
+        finding += " Its Rand index then rests on the slight gaps left between merged centres."
     shown = runs.drop_duplicates(["k", "family"]).sort_values(["k", "family"])
 
     def draw() -> Drawing:
@@ -171,8 +185,13 @@ def _collapse(study: Study, runs: pd.DataFrame) -> Iterator[Section]:
             ax.label_outer()
         return figure
 
-    caption = f"The first run of each kind. Soft centres at {beta} fall onto each other."
-    frame = means(soft, ["k", "start", "split_merge"], ["distinct_centres", "cost_over_best"])
+    caption = (
+        f"The first run of each kind. At {beta} the soft centres fall onto each other, and ×n "
+        "counts those under one cross. Each row has the colour of its nearest centre, so the "
+        "slight gaps left between merged centres still part the rows."
+    )
+    by = ["k", "split_merge", "start"]
+    frame = means(soft.sort_values(by), by, ["distinct_centres", "cost_over_best"])
     blocks: list[Figure | Table | str] = [
         "The paper gives no β. With the unsquared distance, β = 0.5 reproduces its numbers.",
         Figure("collapse", "Where the centres end", caption, draw),

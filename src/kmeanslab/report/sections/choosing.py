@@ -34,6 +34,7 @@ def choosing(study: Study) -> Iterator[Section]:
         scores = rows.groupby("k")[list(SCORES)].mean()
         choice = recommend(Candidate(*values) for values in scores.itertuples())
         scored.append(rows)
+        study.recommended[name] = choice.k
         advice.append((name, rows.algorithm.iloc[0], choice.k, choice.reason))
         if len(scores) > 2 and len(blocks) < MOST_DRAWN:
             caption = (
@@ -51,7 +52,7 @@ def choosing(study: Study) -> Iterator[Section]:
         Table("choose_k", "Scores of each K", caption, frame, folded=len(scored) > 1),
     ]
     findings = [
-        f"{f'For {name}, take' if study.varying('dataset') else 'Take'} K = {k}. {reason}"
+        f"{f'For `{name}`, take' if study.varying('dataset') else 'Take'} K = {k}. {reason}"
         for name, _, k, reason in advice[:3]
     ]
     # A paper fixes its own Ks, so that advice on them is no finding.
@@ -77,10 +78,7 @@ def _draw(rows: pd.DataFrame, look: Look, chosen: int) -> Drawing:
     scores = [score for score in SCORES if rows[score].notna().any()]
     figure, axes = style.panels(len(scores), height=2.0)
     for ax, score in zip(axes, scores, strict=True):
-        table = summarise(rows, ["k"], score)
-        if score != "cost":
-            table["high"] = table.high.clip(upper=1)
-        plots.curve(ax, table, "k", look._replace(dashes="-"))
+        plots.curve(ax, summarise(rows, ["k"], score), "k", look._replace(dashes="-"))
         ax.axvline(chosen, color=MUTED, lw=0.7)
         ax.set(title=SCORES[score], xlabel="K")
         style.whole_axis(ax, "x", list(rows.k))

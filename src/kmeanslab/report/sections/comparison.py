@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure as Drawing
 
 from kmeanslab.report import plots, style
-from kmeanslab.report.columns import in_words, listed
+from kmeanslab.report.columns import duration, in_words, listed
 from kmeanslab.report.document import Figure, Section, Table
 from kmeanslab.report.study import MOST_DATASETS_DRAWN, Study, some
 from kmeanslab.report.tables import means
@@ -17,6 +17,7 @@ from kmeanslab.study.statistics import TIE, mean_of, pair, ranks, ratio, summari
 
 MOST_PANELS = 9
 NEGLIGIBLE = 1e-4  # a gap in cost that no reader would act on
+POOLED = {"dataset": "data set", "k": "K", "corruption": "level of corruption"}
 BEST_KNOWN = (
     "Cost is the sum of squared distances to the nearest centre, in the data's space before any "
     "reduction. The best known cost is the least that any run of this study, or ten runs of the "
@@ -30,7 +31,8 @@ def comparison(study: Study) -> Iterator[Section]:
     names = list(order.index)
     ranking = means(rows, ["algorithm"], ["cost_over_best", "rank", "seconds"])
     ranking = ranking.set_index("algorithm").loc[names].reset_index()
-    pooled = "Means over every data set, K and corruption" + _reduction_note(study)
+    over = [POOLED[name] for name in study.varying(*POOLED)]
+    pooled = f"Means over {'every ' + listed(over) if over else 'the runs'}{_reduction_note(study)}"
 
     blocks: list[Figure | Table | str] = [BEST_KNOWN]
     if study.repeats == 1:
@@ -39,7 +41,7 @@ def comparison(study: Study) -> Iterator[Section]:
         Figure(
             "ranking",
             "Cost, rank and time of each algorithm",
-            f"{pooled}. Further left is better. {study.bands}",
+            f"{pooled}. Further left is better. {study.bars}",
             partial(_draw_ranking, study, rows, names),
         ),
         Table("ranking", "Ranking", f"{pooled}. {study.brackets}", ranking),
@@ -62,23 +64,23 @@ def _findings(rows: pd.DataFrame, names: list[str]) -> list[str]:
     leader = names[0]
     cost = f"{in_words(mean_of(of[leader], 'cost_over_best'), '.4f')} times the best known"
     if len(names) == 1:
-        return [f"On average {leader} costs {cost}."]
+        return [f"On average `{leader}` costs {cost}."]
     gaps = {name: ratio(pair(of[name], of[leader], "algorithm", "cost")) for name in names[1:]}
     level = [name for name, gap in gaps.items() if gap.mean < 1 + NEGLIGIBLE or gap.low <= 1]
-    sentence = f"{leader} has the lowest mean cost, {cost}."
+    sentence = f"`{leader}` has the lowest mean cost, {cost}."
     if level:
-        sentence += f" These runs cannot tell it from {listed(level)}."
+        sentence += f" These runs cannot tell it from {listed(level, code=True)}."
     if behind := [name for name in gaps if name not in level]:
         gap = in_words(gaps[behind[0]], ".4f")
-        sentence += f" Next comes {behind[0]}, at {gap} times its cost in paired runs."
+        sentence += f" Next comes `{behind[0]}`, at {gap} times its cost in paired runs."
     seconds = rows.groupby("algorithm").seconds.mean()
     fastest = seconds.idxmin()
-    timing = f"{leader} is also the fastest, at {seconds[leader]:.2g} s a fit."
+    timing = f"`{leader}` is also the fastest, at {duration(seconds[leader])} a fit."
     if fastest != leader:
         timing = (
-            f"A fit of {leader} takes {seconds[leader]:.2g} s. The fastest is {fastest}, with "
-            f"{seconds[fastest]:.2g} s and {of[fastest].cost_over_best.mean():.4f} times the best "
-            "known cost."
+            f"A fit of `{leader}` takes {duration(seconds[leader])}. The fastest is `{fastest}`, "
+            f"with {duration(seconds[fastest])} and {of[fastest].cost_over_best.mean():,.3f} times "
+            "the best known cost."
         )
     return [sentence, timing]
 
@@ -92,7 +94,7 @@ def _draw_ranking(study: Study, rows: pd.DataFrame, names: list[str]) -> Drawing
         (plots.ABOVE_BEST, "Mean rank by cost", "Seconds a fit"),
         strict=True,
     ):
-        plots.dots(ax, summarise(rows, ["algorithm"], value), looks, floor=rows[value].min())
+        plots.dots(ax, summarise(rows, ["algorithm"], value), looks)
         ax.set_xlabel(label)
     style.excess_axis(axes[0], "x")
     axes[1].set_xlim(0.5, len(names) + 0.5)
@@ -106,18 +108,19 @@ def _time_figure(study: Study, rows: pd.DataFrame) -> Figure:
     cases = some(zip(rows.dataset, rows.k, strict=True), MOST_PANELS)
 
     def draw() -> Drawing:
-        figure, axes = style.panels(len(cases), across=2 if len(cases) == 4 else 3, extra=0.2)
+        across = style.columns_for(len(cases))
+        figure, axes = style.panels(len(cases), across, extra=0.2, sharey=True)
         for ax, (dataset, k) in zip(axes, cases, strict=True):
             case = rows[(rows.dataset == dataset) & (rows.k == k)]
             times, costs = (summarise(case, ["algorithm"], v) for v in ("seconds", "excess"))
             for time, cost in zip(times.itertuples(), costs.itertuples(), strict=True):
                 look = study.looks[time.algorithm]
-                ax.plot([time.mean] * 2, [max(cost.low, 0), cost.high], color=look.colour, lw=0.7)
+                ax.plot([time.mean] * 2, [cost.low, cost.high], color=look.colour, lw=0.7)
                 ax.plot(time.mean, cost.mean, **style.stroke(look), ms=5.5)
-            ax.set_title(style.short(study.describe(dataset=dataset, k=k)))
+            style.title(ax, study.describe(dataset=dataset, k=k))
             ax.margins(x=0.12)
             style.log_axis(ax, "x")
-            style.excess_axis(ax, "y")
+        style.shared_excess_axis(axes)
         style.label(figure, axes, "Seconds a fit", plots.ABOVE_BEST)
         style.legend(figure, study.looks, lines=False)
         return figure
@@ -125,7 +128,7 @@ def _time_figure(study: Study, rows: pd.DataFrame) -> Figure:
     caption = (
         "The lower left corner is best. Times are the fit's alone, on a possibly busy machine."
     )
-    return Figure("cost_against_time", "Cost against time", f"{caption} {study.bands}", draw)
+    return Figure("cost_against_time", "Cost against time", f"{caption} {study.bars}", draw)
 
 
 def _paired_table(study: Study, rows: pd.DataFrame, names: list[str]) -> Table:

@@ -27,7 +27,8 @@ def corruption(study: Study) -> Iterator[Section]:
     blocks: list[Figure | Table | str] = [
         " ".join(MODELS[model] for model in rows.corruption_model.unique())
     ]
-    for name in some(study.swept, MOST_DATASETS_DRAWN):
+    told_already = study.manifest["paper"] == "robustness"
+    for name in [] if told_already else some(study.swept, MOST_DATASETS_DRAWN):
         caption = f"Dashed lines see no hints. {study.bands}"
         draw = partial(_draw, study, rows[rows.dataset == name])
         blocks.append(
@@ -42,7 +43,7 @@ def corruption(study: Study) -> Iterator[Section]:
         )
         frame = means(hinted, by, ["hint_error"])
         blocks.append(Table("hint_error", "How wrong the hints are", caption, frame, folded=True))
-    yield Section("Corruption", blocks, _findings(hinted) if len(hinted) else [])
+    yield Section("Corruption", blocks, [] if hinted.empty or told_already else _findings(hinted))
 
 
 def sweep(ax: Axes, study: Study, rows: pd.DataFrame, x: str = "corruption") -> None:
@@ -63,9 +64,8 @@ def _draw(study: Study, rows: pd.DataFrame) -> Drawing:
     figure, axes = style.panels(len(cases), across, extra=0.2, sharey=True)
     for ax, (values, case) in zip(axes, sorted(cases, key=lambda c: c[0][0]), strict=True):
         sweep(ax, study, case)
-        title = study.describe(**dict(zip(keys, values, strict=True)))
-        ax.set_title(title.replace(", ", "\n", 1) if len(title) * across > 85 else title)
-    style.excess_axis(max(axes, key=lambda ax: ax.dataLim.ymax), "y")  # they share it
+        style.title(ax, study.describe(**dict(zip(keys, values, strict=True))))
+    style.shared_excess_axis(axes)
     style.label(figure, axes, "Corruption", plots.ABOVE_BEST)
     style.legend(figure, study.looks)
     return figure
@@ -77,12 +77,12 @@ def _findings(hinted: pd.DataFrame) -> list[str]:
     span = f"from {hinted.corruption.min():.0%} to {hinted.corruption.max():.0%} corruption"
     if near := list(worst.index[worst <= NEAR]):
         verb = "stays" if len(near) == 1 else "stay"
-        sentence = f"{listed(near)} {verb} within 1% of the best known cost {span}."
+        sentence = f"{listed(near, code=True)} {verb} within 1% of the best known cost {span}."
     else:
         sentence = (
             f"No hinted method stays within 1% of the best known cost {span}. The steadiest is "
-            f"{worst.index[0]}, at {worst.iloc[0]:.3f} times in its worst case."
+            f"`{worst.index[0]}`, at {worst.iloc[0]:.3f} times in its worst case."
         )
     if len(worst) > 1 and worst.iloc[-1] > NEAR:
-        sentence += f" At its worst, {worst.index[-1]} costs {worst.iloc[-1]:,.2f} times the best."
+        sentence += f" `{worst.index[-1]}` costs up to {worst.iloc[-1]:,.2f} times the best."
     return [sentence]

@@ -13,30 +13,40 @@ from kmeanslab.report.study import Study, cheapest, some
 
 MOST_PANELS = 6
 MOST_EIGENVALUES = 4
+# Smaller data is drawn whole, since a sample misses the few far rows that get their own centres.
+MOST_ROWS_DRAWN, MOST_VALUES_DRAWN = 25_000, 2_000_000
+SAMPLED = "A cross marks each centre. Of large data, a sample of rows is drawn."
 PREDICTORS = {"resnet18": "Our ResNet18", "file": "The predictor", "column": "The column of hints"}
 
 
 def data(study: Study) -> Iterator[Section]:
     blocks: list[Figure | Table | str] = [_clusters(study), _facts(study), *_eigenvalues(study)]
-    for name, dataset in study.datasets.items():
-        blocks += [f"{name}: {note}" for note in dataset["notes"]]
-    yield Section("Data", blocks, list(_accuracies(study))[:2])
+    if notes := [(name, " ".join(d["notes"])) for name, d in study.datasets.items() if d["notes"]]:
+        frame = pd.DataFrame(notes, columns=["dataset", "notes"])
+        blocks.append(Table("notes", "Notes", "From reading the data.", frame, folded=True))
+    yield Section("Data", blocks, [] if study.manifest["paper"] else list(accuracies(study))[:2])
 
 
 def scatter(ax: Axes, study: Study, run: pd.Series, projected: bool) -> None:
     """One run's clusters, on the first two principal components or the two widest columns."""
     view, centres = study.outputs.view(run.dataset), study.outputs.centres(run)
+    distinct = len(centres) if pd.isna(run.distinct_centres) else int(run.distinct_centres)
+    places = plots.places_of(centres, distinct)
+    labels, X = study.outputs.labels(run), study.outputs.rows(run.dataset)
+    whole = len(X) <= MOST_ROWS_DRAWN and X.size <= MOST_VALUES_DRAWN
+    labels = labels if whole else labels[view.sample]
     if projected:
-        points, centres = view.projected, view.project(centres)
+        points, centres = view.project(X) if whole else view.projected, view.project(centres)
         names = ["Component 1", "Component 2"]
     else:
-        points, centres = view.raw, centres[:, view.columns]
+        points, centres = X[:, view.columns] if whole else view.raw, centres[:, view.columns]
         names = [study.datasets[run.dataset]["feature_names"][column] for column in view.columns]
-    labels = study.outputs.labels(run)[view.sample]
     if points.shape[1] == 1:  # spread a single column out by cluster
         points = np.column_stack([points, labels])
         centres, names = np.column_stack([centres, np.arange(len(centres))]), [names[0], "Cluster"]
-    plots.clustered(ax, points, plots.cluster_colours(labels), centres)
+    sizes = np.clip(600 / np.bincount(labels)[labels], 3, 10)  # small clusters stay visible
+    plots.clustered(ax, points, plots.cluster_colours(labels), centres, sizes)
+    plots.count_merged(ax, centres, places)
     ax.set(xlabel=style.short(names[0]), ylabel=style.short(names[1]))
 
 
@@ -46,30 +56,30 @@ def _clusters(study: Study) -> Figure:
     ks_each = MOST_PANELS // rows.dataset.nunique() if study.varying("dataset") else 3
     runs = [
         cheapest(case[case.k == k])
-        for _, case in rows.groupby("dataset", sort=False)
-        for k in some(case.k, ks_each)
+        for name, case in rows.groupby("dataset", sort=False)
+        for k in _around(sorted(set(case.k)), study.recommended.get(name), ks_each)
     ]
 
     def draw() -> Drawing:
-        figure, axes = style.panels(
-            len(runs), 2 if len(runs) == 4 else 3, 2.3 + 0.7 * (len(runs) < 3)
-        )
+        height = 2.3 + 0.7 * (len(runs) < 3)
+        figure, axes = style.panels(len(runs), style.columns_for(len(runs)), height)
         for ax, run in zip(axes, runs, strict=True):
             scatter(ax, study, run, projected=study.datasets[run.dataset]["n_columns"] > 2)
-            ax.set_title(
-                ", ".join(
-                    filter(
-                        None, [style.short(study.describe(dataset=run.dataset), 22), f"K = {run.k}"]
-                    )
-                )
-            )
+            name = style.short(study.describe(dataset=run.dataset), 22)
+            style.title(ax, f"{name}, K = {run.k}" if name else f"K = {run.k}")
         return figure
 
     caption = (
-        "Up to 5,000 sampled rows, with a cross on each centre. Data of more than two columns is "
-        "shown on its first two principal components, where distinct clusters may overlap."
+        f"{SAMPLED} Data of more than two columns is shown on its first two principal components, "
+        "where distinct clusters may overlap."
     )
     return Figure("clusters", "The cheapest clustering found", caption, draw)
+
+
+def _around(ks: list[int], chosen: int | None, count: int) -> list[int]:
+    """The chosen K and its neighbours."""
+    middle = ks.index(chosen) if chosen in ks else 0
+    return sorted(sorted(ks, key=lambda k: abs(ks.index(k) - middle))[:count])
 
 
 def _facts(study: Study) -> Table:
@@ -105,10 +115,10 @@ def _eigenvalues(study: Study) -> Iterator[Table]:
         yield Table("eigenvalues", "Spectra", caption, frame, folded=True)
 
 
-def _accuracies(study: Study) -> Iterator[str]:
+def accuracies(study: Study) -> Iterator[str]:
     for name, dataset in study.datasets.items():
         predictor = PREDICTORS.get((dataset["predictor"] or {}).get("kind", ""))
         accuracy = next(iter(dataset["by_k"].values()))["predictor_accuracy"]
         if predictor and accuracy is not None:
-            rows = f"the {dataset['n_rows']:,} rows of {name}"
+            rows = f"the {dataset['n_rows']:,} rows of `{name}`"
             yield f"{predictor} gives the true class for {accuracy:.2%} of {rows}."

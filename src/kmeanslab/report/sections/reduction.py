@@ -14,8 +14,24 @@ from kmeanslab.report.palette import CLUSTER_COLOURS, MUTED, Look
 from kmeanslab.report.study import Study, some
 from kmeanslab.study.statistics import Interval, pair, ratios_by
 
-RATIOS = {"reduced_ratio": "reduced_cost", "original_ratio": "cost", "time_ratio": "seconds"}
-MOST_ROWS_DRAWN = 4
+RATIOS = {
+    "reduced_ratio": "reduced_cost",
+    "original_ratio": "cost",
+    "stepped_ratio": "stepped_cost",
+    "time_ratio": "seconds",
+}
+SPACES = {
+    "reduced_ratio": "Reduced space",
+    "original_ratio": "Original space",
+    "stepped_ratio": "Same last step",
+}
+MOST_DRAWN = 3  # reductions in a figure, and figures
+CAPTION = (
+    "Each run with PCA over the same run without, as a geometric mean over K and corruption. The "
+    "reduced space leaves out the discarded variance, so it flatters PCA. Centres return to the "
+    "original space as the means of their rows, which is a step of Lloyd's iteration. On the right "
+    "the runs without PCA take that step too, so that only PCA's own effect is left."
+)
 
 
 def reduction(study: Study) -> Iterator[Section]:
@@ -23,25 +39,17 @@ def reduction(study: Study) -> Iterator[Section]:
         return
     blocks: list[Figure | Table | str] = []
     effects = _effects(study.runs)
+    if effects.dataset.isin(study.swept).any():
+        effects = effects[effects.dataset.isin(study.swept)]
+    for name in some(effects.dataset, MOST_DRAWN):
+        title = f"The gain from PCA in the reduced and in the original space: {name}"
+        draw = partial(_draw_effects, study, effects[effects.dataset == name])
+        blocks.append(Figure(f"pca_gain_{name}", title, f"{CAPTION} {study.bars}", draw))
     if len(effects):
-        caption = (
-            "Each run with PCA over the same run without, as a geometric mean over K and "
-            "corruption. The reduced space leaves out the discarded variance, so it flatters PCA; "
-            "only the original space compares like with like."
-        )
-        title = "The gain from PCA in the reduced and in the original space"
-        draw = partial(_draw_effects, study, effects)
-        by_k = _effects(study.runs, "k")
-        blocks += [
-            Figure("pca_gain", title, f"{caption} {study.bands}", draw),
-            Table(
-                "paired_reductions",
-                "With PCA over without",
-                f"Paired ratios at each K. Times leave out the PCA itself. {study.brackets}",
-                by_k.drop(columns=[] if study.varying("dataset") else "dataset"),
-                folded=True,
-            ),
-        ]
+        caption = f"Paired ratios at each K. Times leave out the PCA itself. {study.brackets}"
+        by_k = _effects(study.runs, "k").drop(columns=[] if study.varying("dataset") else "dataset")
+        title = "With PCA over without"
+        blocks.append(Table("paired_reductions", title, caption, by_k, folded=True))
     yield Section("PCA", [*blocks, *_scree(study)], _findings(study, effects))
 
 
@@ -62,34 +70,34 @@ def _findings(study: Study, effects: pd.DataFrame) -> list[str]:
         return []
     leader = study.plain.groupby("algorithm").cost_over_best.mean().idxmin()
     rows = effects[effects.algorithm == leader]
-    rows = rows[rows.dataset.isin(study.swept)] if rows.dataset.isin(study.swept).any() else rows
     return [
-        f"{f'On {row.dataset}, with' if study.varying('dataset') else 'With'} {row.reduction}, "
-        f"{leader} seems to cost {row.reduced_ratio.mean:.3g} times as much as without PCA, in the "
-        "reduced space. In the original space it costs "
-        f"{in_words(row.original_ratio, '.4f')} times as much."
+        f"{f'On `{row.dataset}`, with' if study.varying('dataset') else 'With'} `{row.reduction}`, "
+        f"`{leader}` costs {row.reduced_ratio.mean:.3g} times as much as without PCA if it is "
+        f"scored in the reduced space, and {in_words(row.original_ratio, '.4f')} times in the "
+        "original space."
         for row in rows.drop_duplicates("dataset").head(2).itertuples()
     ]
 
 
 def _draw_effects(study: Study, effects: pd.DataFrame) -> Drawing:
-    if effects.dataset.isin(study.swept).any():
-        effects = effects[effects.dataset.isin(study.swept)]
-    cases = some(zip(effects.dataset, effects.reduction, strict=True), MOST_ROWS_DRAWN)
-    height = 0.17 * len(study.looks) + 0.55
-    figure, axes = style.panels(2 * len(cases), 2, height, extra=0.2, sharey=True)
-    for index, (dataset, name) in enumerate(cases):
-        case = effects[(effects.dataset == dataset) & (effects.reduction == name)]
-        for ax, space in zip(axes[2 * index :], ("reduced", "original"), strict=False):
-            table = pd.DataFrame(list(case[f"{space}_ratio"]), columns=Interval._fields)
+    names = some(effects.reduction, MOST_DRAWN)
+    height = 0.15 * len(study.looks) + 0.55
+    figure, axes = style.panels(len(SPACES) * len(names), 3, height, extra=0.2, sharey=True)
+    for row, name in enumerate(names):
+        case = effects[effects.reduction == name]
+        line = axes[3 * row : 3 * row + 3]
+        for ax, (ratio, title) in zip(line, SPACES.items(), strict=True):
+            table = pd.DataFrame(list(case[ratio]), columns=Interval._fields)
             plots.dots(ax, table.assign(algorithm=list(case.algorithm)), study.looks)
             ax.plot([1, 1], [-1, len(study.looks)], color=MUTED, lw=0.7, zorder=1)
-            where = study.describe(dataset=dataset)
-            ax.set_title(", ".join(filter(None, [style.short(where, 18), name, f"{space} space"])))
-            style.at_least(ax, "x", 0.99, 1.01)
+            ax.set_title(title)
+        line[0].set_ylabel(name, weight="bold")
+        # The two panels of the original space share a scale, to show what the step explains.
+        span = [*line[1].dataLim.intervalx, *line[2].dataLim.intervalx, 0.99, 1.01]
+        for ax in line:
+            style.at_least(ax, "x", *((0.99, 1.01) if ax is line[0] else (min(span), max(span))))
             style.log_axis(ax, "x")
-    for ax in axes[-2:]:
-        ax.set_xlabel("Cost with PCA / cost without")
+    axes[-2].set_xlabel("Cost with PCA / cost without")
     return figure
 
 

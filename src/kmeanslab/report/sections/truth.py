@@ -33,16 +33,17 @@ def truth(study: Study) -> Iterator[Section]:
     names = some(rows.dataset, MOST_DATASETS_DRAWN)
     for name in names:
         blocks += _confusion(study, rows[rows.dataset == name], folded=len(names) > 1)
-    findings = [_finding(study, rows[rows.dataset == name]) for name in names]
-    yield Section("True classes", blocks, findings if len(findings) <= 2 else [])
+    # A paper's claims already say what matters of the true classes.
+    told = [] if len(names) > 2 or study.manifest["paper"] else names
+    yield Section("True classes", blocks, [_finding(study, rows[rows.dataset == n]) for n in told])
 
 
 def _finding(study: Study, rows: pd.DataFrame) -> str:
     algorithm, k = rows.groupby(["algorithm", "k"], sort=False).ari.mean().idxmax()
     score = in_words(mean_of(rows[(rows.algorithm == algorithm) & (rows.k == k)], "ari"), ".3f")
-    of = f" of {rows.dataset.iloc[0]}" if study.varying("dataset") else ""
+    of = f" of `{rows.dataset.iloc[0]}`" if study.varying("dataset") else ""
     return (
-        f"{algorithm} at K = {k} agrees best with the true classes{of}, with an adjusted Rand "
+        f"`{algorithm}` at K = {k} agrees best with the true classes{of}, with an adjusted Rand "
         f"index of {score}."
     )
 

@@ -18,7 +18,7 @@ VARIANT = ("family", "start", "split_merge", "k", "repeat")
 
 def seeds_claims(runs: pd.DataFrame) -> list[Claim]:
     hard, soft = (runs[runs.family == family] for family in ("hard", "soft"))
-    claims = []
+    claims: list[Claim] = []
     for name, column, tried, plain in (
         ("The farthest start", "start", "farthest", "random"),
         ("Split-and-merge", "split_merge", True, False),

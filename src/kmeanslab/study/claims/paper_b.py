@@ -1,4 +1,8 @@
-"""Paper B's claims, each on the rows of one data set. Costs are those in the original space."""
+"""Paper B's claims, each on the rows of one data set.
+
+Costs are those in the original space. A run with PCA returns there by a step of Lloyd's iteration,
+so it is set against `stepped_cost`, for which the run without PCA takes that step too.
+"""
 
 from collections.abc import Iterator
 
@@ -15,8 +19,24 @@ PCA = "pca-2"
 MATCHING_RAND = 0.5
 
 
+def lowering_claims(runs: pd.DataFrame) -> list[Claim]:
+    """The main claim, for each data set, K and method."""
+    return measured(
+        Claim(
+            f"PCA lowers the cost of {method} on {name} at K = {k}",
+            "Cost with 2 components over cost without, across the corruption levels",
+            _with_over_without(rows),
+            "below",
+            CHEAPER,
+        )
+        for (name, k, method), rows in runs[runs.algorithm.isin(METHODS)].groupby(
+            ["dataset", "k", "algorithm"]
+        )
+    )
+
+
 def common_claims(runs: pd.DataFrame) -> list[Claim]:
-    return measured([*_lowers_cost(runs), *_local_minima(runs), *_saves_time(runs)])
+    return measured([*_local_minima(runs), *_saves_time(runs)])
 
 
 def oregon_claims(runs: pd.DataFrame) -> list[Claim]:
@@ -52,17 +72,10 @@ def cifar10_claims(runs: pd.DataFrame) -> list[Claim]:
     return measured([Claim(statement, measure, mean_of(rows, "ari"), "above", MATCHING_RAND)])
 
 
-def _with_over_without(runs: pd.DataFrame, value: str = "cost") -> Interval:
+def _with_over_without(runs: pd.DataFrame, value: str = "stepped_cost") -> Interval:
     return ratio(
         pair(runs[runs.reduction == PCA], runs[runs.reduction == "none"], "reduction", value)
     )
-
-
-def _lowers_cost(runs: pd.DataFrame) -> Iterator[Claim]:
-    for (k, method), rows in runs[runs.algorithm.isin(METHODS)].groupby(["k", "algorithm"]):
-        measure = "Cost with 2 components over cost without, across the corruption levels"
-        statement = f"PCA lowers the cost at K = {k} ({method})"
-        yield Claim(statement, measure, _with_over_without(rows), "below", CHEAPER)
 
 
 def _local_minima(runs: pd.DataFrame) -> Iterator[Claim]:

@@ -42,12 +42,15 @@ def run_blobs(
     best = min(registry.fit("kmeans", X, blobs, n_init=10).cost, *(row["cost"] for row in rows))
     table = {key: [row[key] for row in rows] for key in rows[0]}
     write_csv(runs, table | {"cost_over_best": np.array(table["cost"]) / best})
+    # The repeat whose sweep is drawn: one in a local minimum would hide what β does.
+    hardest = [row for row in rows if row["part"] == "sweep" and row["beta"] == max(beta)]
+    shown = min(hardest, key=lambda row: row["cost"])["repeat"]
     shares = [
         soft.responsibilities(X, found, row["beta"], METRIC)
         for row, found in zip(rows, centres, strict=True)
-        if row["part"] == "sweep" and row["repeat"] == 0
+        if row["part"] == "sweep" and row["repeat"] == shown
     ]
-    np.savez(arrays, points=X, starts=starts, centres=centres, responsibilities=shares)
+    np.savez(arrays, points=X, starts=starts, centres=centres, shown=shown, responsibilities=shares)
 
 
 def make_blobs(count: int, points: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

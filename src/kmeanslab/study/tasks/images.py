@@ -42,7 +42,7 @@ def run_image(
         raise InputError(f"{image.name} is wholly transparent.")
     colours, counts = _distinct(visible.reshape(-1, 3))
     preview = _shrunk(measured, PREVIEW_SIDE)
-    shown = as_rows(preview[..., :3].reshape(-1, 3))
+    shown = as_rows(preview[..., :3].reshape(-1, 3).astype(np.float64))
 
     rows, arrays = [], {"original": _on_white(shown, preview)}
     for fit in (
