@@ -1,5 +1,7 @@
 """The pages of real runs, in a real browser."""
 
+import json
+import re
 import shutil
 from itertools import combinations
 from pathlib import Path
@@ -61,7 +63,7 @@ def faults(browser, path):
 def test_the_check_finds_each_kind_of_fault(browser, tmp_path):
     path = tmp_path / "bad.html"
     path.write_text(
-        "<img src=gone.png alt=x><a href=#gone>nan</a><p style='width: 500px'>"
+        "<img src=gone.png alt=x><a href=#gone>nan</a><p style='width: 500px'>wide</p>"
         "<script>console.error('x'); undefined.x</script>"
     )
     kinds = {fault.split(":")[0].split()[0] for fault in faults(browser, path)}
@@ -114,11 +116,14 @@ def test_no_text_of_a_figure_overlaps(demo_results):
 
 @pytest.mark.sample
 def test_snakemakes_own_report_has_our_captions_and_categories(demo_results, tmp_path):
-    Project(demo_results.parent).run("demo_images", "--report", tmp_path / "report.zip")
+    Project(demo_results.parent).run("--report", tmp_path / "report.zip")
     with ZipFile(tmp_path / "report.zip") as archive:
         page = archive.read("report/report.html").decode()
     assert "Zero components leave the mean colour" in page
-    assert '"subcategory": "Tables"' in page
+    categories = json.loads(re.search(r"var categories = (.*?);", page)[1])
+    assert len(categories) == 5
+    assert "results/demo_wine/figures/ranking.png" in categories["demo_wine"]["Figures"]
+    assert "results/demo_blobs/tables/claims.csv" in categories["demo_blobs"]["Tables"]
 
 
 def test_the_smallest_and_oddest_studies_give_sensible_pages(browser, tmp_path):

@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from numpy.typing import ArrayLike
 
-from kmeanslab.report.columns import typeset
+from kmeanslab.report.columns import duration, typeset
 from kmeanslab.report.palette import INK, MUTED, RULE, Look
 
 WIDTH = 7.2  # inches: the two columns of a journal's page
@@ -141,6 +142,16 @@ def log_axis(ax: Axes, which: Which) -> None:
         axis.set_major_locator(LogLocator(subs=steps, numticks=4 if narrow else 6))
         axis.set_minor_locator(NullLocator())
         axis.set_major_formatter(FuncFormatter(_plain))
+
+
+def time_axis(ax: Axes, seconds: ArrayLike) -> None:
+    """A logarithmic x axis around these times, of at least a decade."""
+    low, high = float(np.min(seconds)) / 3.2, float(np.max(seconds)) * 3.2
+    decades = np.arange(np.ceil(np.log10(low)), np.log10(high))
+    ticks = 10.0 ** decades[:: ceil(len(decades) / (12 // _across(ax)))]
+    ax.set(xscale="log", xlim=(low, high))
+    ax.set_xticks(ticks, [duration(tick) for tick in ticks])
+    ax.xaxis.set_minor_locator(NullLocator())
 
 
 def excess_axis(ax: Axes, which: Which) -> None:

@@ -37,16 +37,11 @@ def comparison(study: Study) -> Iterator[Section]:
     blocks: list[Figure | Table | str] = [BEST_KNOWN]
     if study.repeats == 1:
         blocks.append("With one repeat there are no intervals, and small gaps may be chance.")
-    blocks += [
-        Figure(
-            "ranking",
-            "Cost, rank and time of each algorithm",
-            f"{pooled}. Further left is better. {study.bars}",
-            partial(_draw_ranking, study, rows, names),
-        ),
-        Table("ranking", "Ranking", f"{pooled}. {study.brackets}", ranking),
-    ]
+    blocks.append(Table("ranking", "Ranking", f"{pooled}. {study.brackets}", ranking))
     if len(names) > 1:
+        caption = f"{pooled}. Further left is better. {study.bars}"
+        draw = partial(_draw_ranking, study, rows, names)
+        blocks.insert(-1, Figure("ranking", "Cost, rank and time of each algorithm", caption, draw))
         blocks += [_time_figure(study, rows), _paired_table(study, rows, names)]
     blocks.append(_summary_table(study))
     yield Section("Algorithms", blocks, _findings(rows, names))
@@ -91,7 +86,7 @@ def _draw_ranking(study: Study, rows: pd.DataFrame, names: list[str]) -> Drawing
     for ax, value, label in zip(
         axes,
         ("excess", "rank", "seconds"),
-        (plots.ABOVE_BEST, "Mean rank by cost", "Seconds a fit"),
+        (plots.ABOVE_BEST, "Mean rank by cost", "Time of a fit"),
         strict=True,
     ):
         plots.dots(ax, summarise(rows, ["algorithm"], value), looks)
@@ -99,7 +94,7 @@ def _draw_ranking(study: Study, rows: pd.DataFrame, names: list[str]) -> Drawing
     style.excess_axis(axes[0], "x")
     axes[1].set_xlim(0.5, len(names) + 0.5)
     style.whole_axis(axes[1], "x", range(1, len(names) + 1))
-    style.log_axis(axes[2], "x")
+    style.time_axis(axes[2], rows.groupby("algorithm").seconds.mean())
     return figure
 
 
@@ -118,10 +113,9 @@ def _time_figure(study: Study, rows: pd.DataFrame) -> Figure:
                 ax.plot([time.mean] * 2, [cost.low, cost.high], color=look.colour, lw=0.7)
                 ax.plot(time.mean, cost.mean, **style.stroke(look), ms=5.5)
             style.title(ax, study.describe(dataset=dataset, k=k))
-            ax.margins(x=0.12)
-            style.log_axis(ax, "x")
+            style.time_axis(ax, rows.groupby(["dataset", "k", "algorithm"]).seconds.mean())
         style.shared_excess_axis(axes)
-        style.label(figure, axes, "Seconds a fit", plots.ABOVE_BEST)
+        style.label(figure, axes, "Time of a fit", plots.ABOVE_BEST)
         style.legend(figure, study.looks, lines=False)
         return figure
 
