@@ -14,7 +14,14 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import numpy as np
 import pytest
 import yaml
-from projects import Project, assert_same_results, copy_of_checkout, overlapping_groups, runs_of
+from projects import (
+    Project,
+    assert_same_results,
+    assert_same_tables,
+    copy_of_checkout,
+    overlapping_groups,
+    runs_of,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -50,14 +57,16 @@ def new_project(folder, **settings):
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
     project = new_project(tmp_path_factory.mktemp("undisturbed"))
-    project.score()
+    project.output = project.run()
     return project
 
 
 def kill_at_random(project, rng, steps):
-    """Kill a run soon after a random line of its output. Give the fits that it called finished."""
-    command = project.command(*runs_of("s"))
-    with subprocess.Popen(**command, start_new_session=True) as run:
+    """Kill a run soon after a random step, unless it ends first.
+
+    Give its exit status, and the fits that it called finished with their dates.
+    """
+    with subprocess.Popen(**project.command(), start_new_session=True) as run:
         output = ""
         for _ in range(rng.randrange(steps)):
             while (line := run.stdout.readline()) and " steps (" not in line:
@@ -68,23 +77,27 @@ def kill_at_random(project, rng, steps):
     started = dict(re.findall(r"output: (\S+/fits/\S+)\n.*\n +jobid: (\d+)", output))
     done = set(re.findall(r"Finished jobid: (\d+)", output))
     paths = [project.folder / path for path, job in started.items() if job in done]
-    return {path: path.stat().st_mtime_ns for path in paths}
+    return run.returncode, {path: path.stat().st_mtime_ns for path in paths}
 
 
-@pytest.mark.parametrize(
-    ("seed", "kills"), [pytest.param(0, 3, marks=pytest.mark.sample), (1, 5), (2, 6), (3, 6)]
-)
-def test_after_kills_the_same_command_finishes_and_loses_no_job(undisturbed, tmp_path, seed, kills):
-    project, rng = new_project(tmp_path), random.Random(seed)
+@pytest.mark.parametrize("kills", [pytest.param(3, marks=pytest.mark.sample), 17])
+def test_after_kills_the_same_command_finishes_and_loses_no_job(undisturbed, tmp_path, kills):
+    rng = random.Random(kills)
     steps = int(re.findall(r"of (\d+) steps", undisturbed.output)[-1])
-    finished = {}
-    for _ in range(kills):
-        finished = kill_at_random(project, rng, 2 * steps // kills) | finished
-    project.score()
-    assert_same_results(project.table("s"), undisturbed.table("s"))
-    assert finished
-    assert finished == {path: path.stat().st_mtime_ns for path in finished}
-    assert not list(tmp_path.rglob("*.partial*"))
+    while kills:
+        project, finished = new_project(tmp_path / f"{kills} to go"), {}
+        while kills:
+            status, fits = kill_at_random(project, rng, steps // 2)
+            assert status in (0, -signal.SIGKILL)
+            finished = fits | finished
+            if status == 0:
+                break
+            kills -= 1
+        project.run()
+        assert_same_tables(project.folder / "results", undisturbed.folder / "results")
+        assert finished == {path: path.stat().st_mtime_ns for path in finished}
+        assert finished or not kills
+        assert not list(project.folder.rglob("*.partial*"))
 
 
 @pytest.fixture

@@ -36,8 +36,9 @@ def test_needs_follow_the_size_and_grow_on_a_retry():
 @pytest.mark.parametrize("gpu", [False, True])
 def test_the_training_asks_for_a_gpu_where_there_is_one(tmp_path, gpu):
     project = Project(tmp_path, {"gpu": gpu})
-    # The network's libraries need not be installed to plan a run under conda.
-    planned = project.run("cifar10_resnet18", "--dry-run", "--sdm", "conda")
+    for library in ("torch", "timm"):  # planning only asks whether they exist
+        (tmp_path / f"{library}.py").touch()
+    planned = project.run("cifar10_resnet18", "--dry-run")
     training = re.search(r"rule train_resnet18:.*?resources: (.*?)\n", planned, re.DOTALL)[1]
     assert ("gpu=1" in training) == gpu
     assert planned.count("gpu=") == gpu
