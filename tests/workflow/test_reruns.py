@@ -219,7 +219,7 @@ def test_a_removed_k_leaves_the_tables_and_figures_and_comes_back_unfitted(lab, 
     assert (
         set(lab.table("other")["k"]) == set(lab.table("other", "tables/datasets.csv")["k"]) == {3}
     )
-    assert figures(lab)["cost_time.png"] != figures(finished)["cost_time.png"]
+    assert figures(lab)["ranking.png"] != figures(finished)["ranking.png"]
     lab.other["k"] = [2, 3]
     lab.score()
     assert lab.fits() == fits
