@@ -72,8 +72,15 @@ def latex_table(layout: Layout, caption: str, label: str) -> str:
         ]
         lines = [*start, *head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}}"]
     else:
-        start = [r"\begin{table}", r"\centering\small", title, SHRINK + r"{\begin{tabular}" + spec]
-        lines = [*start, *head, *body, r"\end{tabular}}", r"\end{table}"]
+        start = [r"\begin{table}", r"\centering\small", title + r"\smallskip"]
+        lines = [
+            *start,
+            SHRINK + r"{\begin{tabular}" + spec,
+            *head,
+            *body,
+            r"\end{tabular}}",
+            r"\end{table}",
+        ]
     return "\n".join([r"% Needs \usepackage{booktabs,graphicx,longtable}", *lines, ""])
 
 

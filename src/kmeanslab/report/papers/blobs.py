@@ -171,4 +171,4 @@ def _draw_sweep(blobs: Blobs, blended: bool) -> Drawing:
 
 
 def _distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return ((first[:, None] - second) ** 2).sum(axis=2)
+    return np.linalg.norm(first[:, None] - second, axis=2)
