@@ -18,7 +18,7 @@ STUDIES = (
     *("robustness", "seeds", "blobs", "images"),
     *("oregon", "phy", "cifar10", "cifar10_resnet18"),
 )
-WITH_FIGURE = ("robustness", "seeds", "images", "oregon", "cifar10")
+WITH_FIGURE = ("robustness", "seeds", "blobs", "oregon", "cifar10")
 IN_README = {"robustness": 2, "cifar10": 1, "seeds": 1}  # how many of each study's first findings
 README_BLOCK = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- end of findings -->)", re.DOTALL)
 INTRODUCTION = """# Results
