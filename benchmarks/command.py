@@ -13,9 +13,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.shapes import blobs
-from benchmarks.timing import best_time, chosen, cost, duration, header, row
 from kmeanslab.io.write import write_csv
+
+from .shapes import blobs
+from .timing import best_time, chosen, cost, duration, header, row
 
 ROWS = 1_000_000
 SCRIPT = """
@@ -72,7 +73,3 @@ def main():
             )
             times = duration(ours), duration(theirs), f"{theirs / ours:.1f}×"
             row(case, columns, k, *times, f"{our_cost / their_cost:.4f}")
-
-
-if __name__ == "__main__":
-    main()

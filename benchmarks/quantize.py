@@ -13,9 +13,10 @@ from PIL import Image
 from skimage import color, data, metrics
 from sklearn.datasets import load_sample_image
 
-from benchmarks.shapes import mirrored
-from benchmarks.timing import best_time, header, row
 from kmeanslab import quantize
+
+from .shapes import mirrored
+from .timing import best_time, header, row
 
 METHODS = {
     "kmeanslab": lambda image, k: quantize(image, k).to_image(),
@@ -60,7 +61,3 @@ def main():
                 for values, digits in zip(scores, (1, 2, 3, 0), strict=True)
             ]
             row(name, k, *cells)
-
-
-if __name__ == "__main__":
-    main()
