@@ -82,7 +82,7 @@ def test_the_digest_has_the_verdicts_and_names_what_is_missing(folder):
     assert "−1.5 [−2, −1]" in page
     assert "were not run: robustness, blobs" in page
     assert (root / "docs/figures/seeds.png").stat().st_size < 100_000
-    assert "its claim holds." in readme
+    assert "the one claim judged holds." in readme
     assert "stale" not in readme
     assert readme.endswith("<!-- end of findings -->\nb")
 

@@ -65,7 +65,9 @@ def tallies(claims: list[Worded]) -> dict[str, str]:
             text = f"of {total} claims, {listed([f'{given[key]} {verbs[key]}' for key in given])}"
         else:
             (verb,) = verbs.values()
-            text = f"{'its claim' if total == 1 else f'its {total} claims'} {verb}"
+            text = (
+                f"{'the one claim judged' if total == 1 else f'all {total} claims judged'} {verb}"
+            )
         sentences[source] = f"{source}: {text}."
     return sentences
 

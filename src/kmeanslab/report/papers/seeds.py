@@ -84,13 +84,13 @@ def _variants(study: Study) -> pd.DataFrame:
     """The runs of the paper's eight variants, which are known by their settings."""
     variants = pd.DataFrame(
         [
-            (name, FAMILIES[entry["method"]], entry["params"]["init"], bool(move))
+            (name, FAMILIES[entry["method"]], params["init"], bool(move), params["max_iter"])
             for name, entry in study.manifest["algorithms"].items()
             if entry["method"] in FAMILIES
-            and entry["params"]["init"] in ("random", "farthest")
-            and (move := entry["params"]["split_merge"]) is not True
+            and (params := entry["params"])["init"] in ("random", "farthest")
+            and (move := params["split_merge"]) is not True
         ],
-        columns=["algorithm", "family", "start", "split_merge"],
+        columns=["algorithm", "family", "start", "split_merge", "max_iter"],
     )
     return study.clean.merge(variants, on="algorithm")
 
@@ -163,17 +163,18 @@ def _collapse(study: Study, runs: pd.DataFrame) -> Iterator[Section]:
     if soft.empty:
         return
     beta = f"β = {soft.beta.median():g}"
-    plain = soft if soft.split_merge.all() else soft[~soft.split_merge]
-    counts = plain.groupby("k").distinct_centres
+    counts = soft.groupby("k").distinct_centres
     fewest = counts.min()
     places = [
         f"{k} centres end on {fewest[k]:g} places in {(found == fewest[k]).mean():.0%} of the runs"
         for k, found in counts
     ]
-    without = "" if plain is soft else " without split-and-merge"
-    finding = f"In soft k-means at {beta}{without}, {listed(places)}."
+    finding = f"In soft k-means at {beta}, {listed(places)}."
     if (fewest < fewest.index).all():
         finding += " Its Rand index then rests on the slight gaps left between merged centres."
+    # Centres merge slowly, so a run that is cut short passes for a better one.
+    if cut := (soft.n_iter >= soft.max_iter).sum():
+        finding += f" {cut:,} runs stopped at `max_iter`; raise it before you trust their verdicts."
     shown = runs.drop_duplicates(["k", "family"]).sort_values(["k", "family"])
 
     def draw() -> Drawing:
