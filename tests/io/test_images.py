@@ -37,6 +37,11 @@ def test_greys_of_any_depth(saved, values, name):
     np.testing.assert_array_equal(saved(Image.fromarray(values), name).rgb, np.dstack([GREY] * 3))
 
 
+def test_32_bit_greys_are_read_at_the_range_they_use(tmp_path):
+    Image.fromarray(np.int32([[0, 100, 255]])).save(tmp_path / "i.tif")
+    assert read_image(tmp_path / "i.tif").rgb[0, :, 0].tolist() == [0, 100, 255]
+
+
 def test_cmyk_and_lab(saved):
     np.testing.assert_array_equal(saved(Image.fromarray(RGB).convert("CMYK"), "i.tif").rgb, RGB)
     colour = Image.new("RGB", (2, 2), (200, 120, 90))

@@ -64,7 +64,8 @@ def run(
 
     width = min(30, max(map(len, analysis.names)))
     clusters = [
-        f"  {name:<{width}}  {profile.sizes[cluster]:>{len(f'{len(dataset.X):,}')},} rows  "
+        f"  {name:<{width}}  {profile.sizes[cluster]:>{len(f'{len(dataset.X):,}')},} "
+        + ("row   " if profile.sizes[cluster] == 1 else "rows  ")
         + ", ".join(
             f"{'high' if profile.contrasts[cluster, c] > 0 else 'low'} {dataset.feature_names[c]}"
             for c in profile.traits(cluster)

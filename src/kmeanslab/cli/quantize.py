@@ -49,7 +49,8 @@ def command(image: Path, k: int, out: Path | None, dither: bool, seed: int, forc
     if picture.frames > 1:
         say(f"{image.name} has {picture.frames} frames; only the first was read.")
     error = f"mean squared RGB error {result.error:.4g} (PSNR {result.psnr:.2f} dB)"
-    say(f"{len(result.palette):,} colours, {error if result.error else 'error 0 (lossless)'}")
+    colours = f"{len(result.palette):,} colour{'s' * (len(result.palette) > 1)}"
+    say(f"{colours}, {error if result.error else 'error 0 (lossless)'}")
     size = out.stat().st_size
     say(
         f"Wrote {out}: {drawn.width} × {drawn.height}, "

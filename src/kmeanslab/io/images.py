@@ -32,6 +32,7 @@ def read_image(path: str | os.PathLike[str]) -> Picture:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # we have our own limit
+            warnings.simplefilter("ignore", UserWarning)  # damaged metadata, which viewers ignore
             with Image.open(path, formats=_FORMATS) as image:
                 frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
                 return as_picture(image, in_place=True)._replace(frames=frames)
@@ -72,8 +73,10 @@ def _to_eight_bits(image: Image.Image) -> Image.Image:
     if not image.mode.startswith(("I", "F")):
         return image
     values = np.asarray(image)
-    white = 65535 if image.mode != "F" else 1 if np.nanmax(values) <= 1 else 255
-    white = max(white, np.nanmax(values))
+    # Only 16 bits have a fixed range; Pillow opens those of PGM files as 32.
+    fixed = image.mode.startswith("I;16") or (image.format == "PPM" and image.mode == "I")
+    top = np.nanmax(values)
+    white = next((w for w in ((65535,) if fixed else (1, 255, 65535)) if top <= w), top)
     scaled = np.nan_to_num(values.astype(np.float32) * np.float32(255 / white), copy=False)
     grey = Image.fromarray(scaled.clip(0, 255).round().astype(np.uint8))
     if (hidden := image.info.get("transparency")) is not None:

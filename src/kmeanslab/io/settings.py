@@ -66,8 +66,8 @@ class ReadSettings:
                 f"delimiter is {self.delimiter!r}; it accepts one ASCII character, tab or space."
             )
         for name in ("skip_rows", "skip_footer"):
-            if (getattr(self, name) or 0) < 0:
-                raise InputError(f"{name} is {getattr(self, name)}; it accepts 0 or more.")
+            if not 0 <= (getattr(self, name) or 0) < 2**31:
+                raise InputError(f"{name} is {getattr(self, name)}; it accepts a count from 0.")
         try:
             codecs.lookup(self.encoding or "utf-8")
         except LookupError:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kmeanslab.cluster.assign import label_means
+from kmeanslab.errors import InputError
 from kmeanslab.hints.labels import encode
 from kmeanslab.io.dataset import listing
 from kmeanslab.reduce.scaling import mean_and_deviation
@@ -74,6 +75,8 @@ def compare(codes: np.ndarray, names: list[str], analysis: Analysis) -> Comparis
 
 def compare_with_truth(truth: np.ndarray, analysis: Analysis) -> Comparison:
     codes, classes = encode(truth)
+    if not len(classes):
+        raise InputError("The column of `truth` is empty.")
     return compare(codes, [str(name) for name in classes], analysis)
 
 
