@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 
-def best_time(call: Callable[[], Any], budget: float = 1.0) -> tuple[float, Any]:
+def best_time(call: Callable[[], Any], budget: float = 0.3) -> tuple[float, Any]:
     """The least time of as many calls as fit in the budget, and a call's result."""
     time.sleep(0.1)  # the last contestant's threads spin for a while
     times: list[float] = []

@@ -15,7 +15,7 @@ from numpy import ndarray
 
 from .exact import block_rows, weight_of
 from .frame import DOWN, UP, Frame, at_least, at_most, error_of
-from .groups import Groups, least_bound, measure_open_groups, place_row, record_tile, row_distance
+from .groups import Groups, least_bound, measure_open_groups, record_tile, row_distance
 from .jit import inlined, kernel, routine
 from .simd import (
     bits,
@@ -42,6 +42,7 @@ from .tiles import (
     pays_to_expand,
     tile_distances,
 )
+from .wide import place_columns
 
 # Columns of `Bounds.motion`, which describes the last move as each centre sees it.
 DRIFT = 0  # how far it moved
@@ -161,14 +162,13 @@ def _settle_by_groups(
         i = get(rows, c)
         put(rows, kept, i)
         kept += not get(bounds.upper, i) < get(bounds.lower, i)
-    store(space.tile, frame.points.shape[1] - 8, splat(space.tile, 0.0))
     for c in range(kept):
         for f in range(0, minimum(d, 1024 // X.itemsize), 64 // X.itemsize):
             prefetch(X, get(rows, minimum(c + 4, kept - 1)) * d + f)
         i = get(rows, c)
         label, lower = get(bounds.labels, i) + 0, get(bounds.lower, i)
         if label < k:
-            place_row(X, i, frame, space.tile)
+            place_columns(X, i, 0, d, frame, space.tile, 0)
             own = row_distance(space.tile, frame.points, label)
             upper = at_most(own, error)
             if not upper < lower:

@@ -19,21 +19,30 @@ class Frame(NamedTuple):
     """Centres, shifted and scaled so that float32 holds them well. Rows get the same treatment."""
 
     origin: ndarray
-    points: ndarray  # (centres - origin) * scale, padded with zeros to multiples of 4 × 8
+    points: ndarray  # (centres - origin) * scale, padded with zeros to multiples of 4 × 16
     numbers: ndarray  # the entries named below, then each point's squared norm
 
 
 SCALE, RELATIVE_ERROR, ABSOLUTE_ERROR, REACH, NORMS = range(5)
 
 
+@kernel
+def aligned_zeros(size: int) -> ndarray:
+    """float32 that starts on a cache line. A vector that straddles two takes twice as long."""
+    spare = np.zeros(size + 16, np.float32)
+    start = (-np.int64(spare.ctypes.data) & 63) >> 2
+    return spare[start : start + size]
+
+
 def empty_points(k: int, d: int, dtype: type = np.float32) -> tuple[ndarray, ndarray]:
-    rows = (k + 3) & -4
-    return np.zeros((rows, (d + 7) & -8), dtype), np.zeros(NORMS + rows)
+    rows, width = (k + 3) & -4, (d + 15) & -16
+    points = aligned_zeros(rows * width * (1 if dtype is np.float32 else 2)).view(dtype)
+    return points.reshape(rows, width), np.zeros(NORMS + rows)
 
 
 def empty_frame(X: ndarray, k: int) -> Frame:
-    d = X.shape[1]
-    return Frame(np.empty(d, np.float64 if X.itemsize == 8 else np.float32), *empty_points(k, d))
+    d, dtype = X.shape[1], np.float64 if X.itemsize == 8 else np.float32
+    return Frame(np.empty(d, dtype), *empty_points(k, d))
 
 
 @kernel

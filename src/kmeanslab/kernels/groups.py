@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from .frame import DOWN, HUGE, SCALE, Frame, at_least, at_most, error_of
+from .frame import DOWN, HUGE, Frame, at_least, at_most, error_of
 from .jit import inlined
 from .simd import (
     bits,
@@ -46,27 +46,13 @@ def least_bound(i: int, groups: Groups) -> np.float32:
 
 
 @inlined
-def place_row(X: ndarray, i: int, frame: Frame, row: ndarray) -> None:
-    d, origin, scale = X.shape[1], frame.origin, get(frame.numbers, SCALE)
-    for f in range(0, d & -8, 8):
-        store(row, f, (load8(X, i * d + f, origin) - load8(origin, f, origin)) * scale)
-    if d & 7:  # the last 8 columns overlap those before; the padding stays 0
-        store(row, d - 8, (load8(X, i * d + d - 8, origin) - load8(origin, d - 8, origin)) * scale)
-
-
-@inlined
 def row_distance(row: ndarray, points: ndarray, j: int) -> np.float32:
     width = points.shape[1]
-    at, odd = j * width, width & 8
     sums = others = splat(row, 0.0)
-    for f in range(odd, width, LANES):
-        gap = load(row, f) - load(points, at + f)
+    for f in range(0, width, LANES):
+        gap = load(row, f) - load(points, j * width + f)
         sums, others = others, fma(gap, gap, sums)
-    result = total(sums + others)
-    if odd:
-        rest = load8(row, 0, row) - load8(points, at, row)
-        result += total(rest * rest)
-    return result
+    return total(sums + others)
 
 
 @inlined

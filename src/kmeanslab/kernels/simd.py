@@ -229,10 +229,54 @@ def load(typing: Any, array: Any, at: Any) -> Any:
 
 
 @intrinsic
+def load16(typing: Any, array: Any, at: Any, like: Any) -> Any:
+    """16 elements of an array, converted to the type of the array `like`."""
+    vector = Vector(like.dtype, 16)
+    return vector(array, types.intp, like), _loader(array, vector)
+
+
+@intrinsic
 def load8(typing: Any, array: Any, at: Any, like: Any) -> Any:
     """8 elements of an array, converted to the type of the array `like`."""
     vector = Vector(like.dtype, 8)
     return vector(array, types.intp, like), _loader(array, vector)
+
+
+@intrinsic
+def load_four(typing: Any, array: Any, at: Any, stride: Any) -> Any:
+    """One long vector from four stretches of 16 elements, which start `stride` apart."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        starts = [builder.add(args[1], builder.mul(args[2], args[2].type(r))) for r in range(4)]
+        addresses = [_address(context, builder, array, args[0], start, 16) for start in starts]
+        a, b, c, d = (builder.load(address, align=1) for address in addresses)
+        halves = _shuffle(builder, a, b, range(32)), _shuffle(builder, c, d, range(32))
+        return _shuffle(builder, *halves, range(64))
+
+    return Vector(array.dtype, 64)(array, types.intp, types.intp), generate
+
+
+@intrinsic
+def four_zeros(typing: Any) -> Any:
+    """Such a long vector of float32 zeros."""
+    vector = Vector(types.float32, 64)
+    return vector(), lambda context, builder, signature, args: context.get_constant_null(vector)
+
+
+@intrinsic
+def four_totals(typing: Any, a: Any) -> Any:
+    """The sum of each quarter of a vector."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value = args[0]
+        while (lanes := value.type.count) > 4:
+            step = lanes // 8
+            low = [i for i in range(lanes) if not i & step]
+            parts = (_shuffle(builder, value, value, [i + by for i in low]) for by in (0, step))
+            value = builder.fadd(*parts)
+        return value
+
+    return Vector(a.dtype, 4)(a), generate
 
 
 @intrinsic

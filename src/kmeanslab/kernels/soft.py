@@ -7,7 +7,7 @@ import numpy as np
 from numpy import ndarray
 
 from .exact import weight_of
-from .frame import Frame
+from .frame import Frame, aligned_zeros
 from .jit import inlined, kernel, routine
 from .simd import (
     Vector,
@@ -33,6 +33,11 @@ NARROW = 24  # up to this width, each lane keeps sums of its own
 # Adding this rounds to a whole number, and leaves that number's biased exponent in the low bits.
 _ROUNDER = 1.5 * 2.0**52 + 1023
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(10, -1, -1))
+
+
+@kernel
+def _zeros(size: int) -> ndarray:
+    return aligned_zeros(2 * size).view(np.float64)
 
 
 @inlined
@@ -115,9 +120,9 @@ def soft_pass(
     (n, d), parts, k = X.shape, len(sums), sums.shape[1]
     width = (d + 8) & -8
     rows, summary = np.empty(LANES, np.int64), np.empty(4 * LANES)
-    tile, shares = np.zeros(width * LANES), np.empty(len(frame.points) * LANES)
+    tile, shares = _zeros(width * LANES), _zeros(len(frame.points) * LANES)
     for part in claimed(tickets, parts):
-        running = np.zeros(k * (d + 1) * LANES if d <= NARROW else k * width)
+        running = _zeros(k * (d + 1) * LANES if d <= NARROW else k * width)
         cost, energy, stop = splat(tile, 0.0), 0.0, n * (part + 1) // parts
         for first in range(n * part // parts, stop, LANES):
             for r in range(LANES):

@@ -16,6 +16,7 @@ from .frame import (
     RELATIVE_ERROR,
     SCALE,
     Frame,
+    aligned_zeros,
     at_least,
     at_most,
     error_of,
@@ -43,6 +44,7 @@ from .simd import (
     where,
 )
 from .threads import claimed
+from .wide import STRIDE, WIDE, wide_products
 
 LANES = 16  # rows in a float32 tile
 
@@ -64,8 +66,8 @@ def new_workspace(points: ndarray) -> Workspace:
     return Workspace(
         np.empty(size + LANES, np.int64),
         np.empty(maximum(size // 64, k + 16), np.int64),
-        np.empty(width * LANES, np.float32),
-        np.empty((k + 16) * LANES, np.float32),
+        aligned_zeros(maximum(width, STRIDE + 1) * LANES),
+        aligned_zeros((k + 16) * LANES),
         np.empty(3 * LANES, np.float32),
     )
 
@@ -73,7 +75,7 @@ def new_workspace(points: ndarray) -> Workspace:
 @inlined
 def row_work(d: int, k: int) -> float:
     """Roughly, the nanoseconds that scanning one row takes."""
-    return 6 + 0.2 * k + 0.03 * d * (k + 8)
+    return 6 + 0.2 * k + (0.015 * d * (k + 16) if d >= WIDE else 0.03 * d * (k + 8))
 
 
 @inlined
@@ -136,30 +138,38 @@ def tile_distances(tile: ndarray, d: int, points: ndarray, out: ndarray) -> None
 
 
 @inlined
-def expanded_distances(tile: ndarray, d: int, frame: Frame, out: ndarray, rounding: float) -> Any:
-    """The same as ‖x‖² − 2x·c + ‖c‖², in half the operations, but cancelling far from the origin.
-
-    Each figure is lowered by the most that this can have cost, and that doubt is returned.
-    """
-    points, width, lanes = frame.points, frame.points.shape[1], 64 // tile.itemsize
-    even = odd = splat(tile, 0.0)
-    for f in range(d):
-        even, odd = odd, fma(load(tile, f * lanes), load(tile, f * lanes), even)
-    span = sqrt(even + odd) + get(frame.numbers, REACH)
-    doubt = span * span * rounding
-    base = even + odd - doubt
+def _tile_products(tile: ndarray, d: int, points: ndarray, out: ndarray) -> Any:
+    """`out[j, r]` is x·c for point j and the tile's row r. Return the rows' ‖x‖²."""
+    width = points.shape[1]
     for j in range(0, len(points), 4):
         sum0 = sum1 = sum2 = sum3 = splat(tile, 0.0)
         for f in range(d):
-            column, at = load(tile, f * lanes), j * width + f
+            column, at = load(tile, f * LANES), j * width + f
             sum0 = fma(column, get(points, at), sum0)
             sum1 = fma(column, get(points, at + width), sum1)
             sum2 = fma(column, get(points, at + 2 * width), sum2)
             sum3 = fma(column, get(points, at + 3 * width), sum3)
-        store(out, j * lanes, fma(sum0, -2.0, base + get(frame.numbers, NORMS + j)))
-        store(out, (j + 1) * lanes, fma(sum1, -2.0, base + get(frame.numbers, NORMS + j + 1)))
-        store(out, (j + 2) * lanes, fma(sum2, -2.0, base + get(frame.numbers, NORMS + j + 2)))
-        store(out, (j + 3) * lanes, fma(sum3, -2.0, base + get(frame.numbers, NORMS + j + 3)))
+        store(out, j * LANES, sum0)
+        store(out, (j + 1) * LANES, sum1)
+        store(out, (j + 2) * LANES, sum2)
+        store(out, (j + 3) * LANES, sum3)
+    even = odd = splat(tile, 0.0)
+    for f in range(d):
+        even, odd = odd, fma(load(tile, f * LANES), load(tile, f * LANES), even)
+    return even + odd
+
+
+@inlined
+def _expand(norms: Any, k: int, frame: Frame, products: ndarray) -> Any:
+    """Make distances of products: ‖x‖² − 2x·c + ‖c‖² halves the work, but cancels far out.
+
+    Each figure is lowered by the most that this can have cost, and that doubt is returned.
+    """
+    span = sqrt(norms) + get(frame.numbers, REACH)
+    doubt = span * span * (2 * get(frame.numbers, RELATIVE_ERROR))
+    for j in range(k):
+        base = norms - doubt + get(frame.numbers, NORMS + j)
+        store(products, j * LANES, fma(load(products, j * LANES), -2.0, base))
     return doubt
 
 
@@ -178,7 +188,7 @@ def _two_least(distances: ndarray, k: int) -> tuple[Any, Any, Any]:
 
 @inlined
 def pays_to_expand(d: int, k: int) -> bool:
-    return d >= 6 and k > 4
+    return d >= WIDE or (d >= 6 and k > 4)
 
 
 @routine
@@ -207,20 +217,24 @@ def judge_tile(
 
     Return whether the expanded form is still worth trying on the next tile.
     """
-    d, k = X.shape[1], len(centres)
-    fill_tile(X, space.rows, first, frame, space.tile)
+    d, k, tile, distances = X.shape[1], len(centres), space.tile, space.distances
     if d * X.itemsize >= 32:
         for c in range(first + LANES, minimum(first + 2 * LANES, count)):
             for f in range(0, minimum(d, 256 // X.itemsize), 64 // X.itemsize):
                 prefetch(X, get(space.rows, c) * d + f)
     while True:
-        doubt = splat(space.tile, 0.0)
-        if expand:
-            rounding = 2 * get(frame.numbers, RELATIVE_ERROR)
-            doubt = expanded_distances(space.tile, d, frame, space.distances, rounding)
+        norms = doubt = splat(tile, 0.0)
+        if expand and d >= WIDE:
+            norms = wide_products(X, space.rows, first, count, frame, tile, distances)
         else:
-            tile_distances(space.tile, d, frame.points, space.distances)
-        label, best, second = _two_least(space.distances, k)
+            fill_tile(X, space.rows, first, frame, tile)
+            if expand:
+                norms = _tile_products(tile, d, frame.points, distances)
+            else:
+                tile_distances(tile, d, frame.points, distances)
+        if expand:
+            doubt = _expand(norms, k, frame, distances)
+        label, best, second = _two_least(distances, k)
         if not expand or (
             count_bits(bits(doubt * 100.0 < second)) >= LANES - 2 and bits(doubt < 1e20) == 0xFFFF
         ):
