@@ -1,4 +1,4 @@
-"""Soft k-means against a vectorised NumPy version: one start, one β, ten iterations, in float64."""
+"""Soft k-means against a vectorised NumPy version: one start, one β, 30 iterations, in float64."""
 
 import warnings
 from functools import partial
@@ -10,15 +10,15 @@ from kmeanslab import SoftKMeans
 from . import shapes
 from .timing import best_time, chosen, duration, header, row
 
-ITERATIONS = 10
+ITERATIONS = 30
 
 
-def with_numpy(X, centres, beta):
+def with_numpy(X, centres, beta, iterations):
     X = X.astype(np.float64, copy=False)
-    for step in range(ITERATIONS + 1):
+    for step in range(iterations + 1):
         shares = X @ (2 * beta * centres.T)  # a row's own norm cancels in the softmax
         shares -= beta * (centres**2).sum(axis=1)
-        if step == ITERATIONS:
+        if step == iterations:
             return centres, shares.argmax(axis=1)
         shares -= shares.max(axis=1, keepdims=True)
         np.exp(shares, out=shares)
@@ -36,6 +36,6 @@ def main():
         settings = {"beta": beta, "tol": 0, "max_iter": ITERATIONS, "split_merge": False}
         model = SoftKMeans(k, init=start, **settings).fit(X)
         ours, _ = best_time(partial(model.fit, X))
-        theirs, (centres, _) = best_time(partial(with_numpy, X, start, beta))
+        theirs, (centres, _) = best_time(partial(with_numpy, X, start, beta, model.n_iter_))
         gap = np.abs(model.cluster_centers_ - centres).max() / np.sqrt(variance)
         row(name, X.shape[1], duration(ours), f"**{theirs / ours:.1f}×**", f"{gap:.0e}")

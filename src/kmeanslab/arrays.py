@@ -22,7 +22,7 @@ def frozen(array: ndarray) -> ndarray:
 UNWEIGHTED = frozen(np.empty(0))
 
 
-def as_rows(X: Any, name: str = "X") -> ndarray:
+def as_rows(X: Any, name: str = "X", check: bool = True) -> ndarray:
     """A finite, C-ordered, read-only matrix; a view where the type is one of `KERNEL_TYPES`."""
     X = np.asarray(X)
     if X.ndim != 2:
@@ -37,12 +37,17 @@ def as_rows(X: Any, name: str = "X") -> ndarray:
         dtype = next(fits, KERNEL_TYPES[0])
     X = np.ascontiguousarray(X, dtype)
     X = frozen(X if X.flags.aligned else X.copy())
-    if dtype.kind == "f":
+    if check:
+        check_values(X, name)
+    return X
+
+
+def check_values(X: ndarray, name: str = "X") -> None:
+    if X.dtype.kind == "f":
         flag = np.zeros(1, np.uint8)
-        share(X.nbytes / 10, flag_unusable, X, flag)
+        share(X.nbytes / 20, flag_unusable, X, flag)
         if flag[0]:
             raise InputError(_first_unusable(X, name))
-    return X
 
 
 def _first_unusable(X: ndarray, name: str) -> str:

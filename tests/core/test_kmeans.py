@@ -176,6 +176,17 @@ def test_unusable_rows_are_named(estimator, X, message):
         estimator(2).fit(np.array(X))
 
 
+@pytest.mark.parametrize(("d", "k"), [(1, 1), (3, 2), (20, 9), (100, 1), (600, 5)])
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_predict_names_unusable_rows(d, k, value, dtype):
+    X = reference.blobs(0, 50, d, k)[0].astype(dtype)
+    model = KMeans(k, random_state=0).fit(X)
+    X[49, -1] = value
+    with pytest.raises(ValueError, match=f"in row 49, column {d - 1}"):
+        model.predict(X)
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

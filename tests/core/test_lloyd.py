@@ -13,7 +13,7 @@ from kmeanslab.kernels.threads import use_threads
 def random_case(seed):
     """Any width and k, so that each kind of bound and each padding is met; some far away."""
     rng = np.random.default_rng(seed)
-    d = int(rng.choice([1, 2, 3, 7, 8, 9, 17, 33, 64, 70, 131]))
+    d = int(rng.choice([1, 2, 3, 7, 8, 9, 17, 33, 64, 70, 131, 515]))
     k = int(rng.choice([1, 2, 3, 5, 16, 17, 33, 50]))
     X, _ = reference.blobs(seed, int(rng.integers(8 * k, 900)), d, k + 2, rng.choice([0, 1, 4]))
     X = X * 10.0 ** rng.choice([-12, 0, 12])

@@ -57,6 +57,12 @@ def test_centres_merge_below_the_critical_beta():
         from_start([[-1.0], [1]], beta=0.4).fit(X)
 
 
+def test_a_centre_without_mass_takes_a_row():
+    X = np.array([[0.0], [1], [10], [11]])
+    model = from_start([[5.0], [1e6]], beta=100).fit(X)
+    assert sorted(model.cluster_centers_.ravel()) == [0.5, 10.5]
+
+
 def test_threads_change_nothing():
     X, found = reference.blobs(0, 60_000, 4, 5)[0], []
     for threads in (1, 2, 4):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import ndarray
 
-from ..arrays import as_centres, as_weights, frozen
+from ..arrays import as_centres, as_weights, check_values, frozen
 from ..kernels import exact, tiles
 from ..kernels.frame import Frame, centre_frame, empty_frame
 from ..kernels.threads import share
@@ -31,10 +31,12 @@ def frame_for(X: ndarray, centres: ndarray) -> Frame:
 
 
 def nearest(X: ndarray, centres: ndarray) -> ndarray:
-    """Each row's nearest centre, the first on ties."""
+    """Each row's nearest centre, the first on ties. X needs no earlier `check_values`."""
     centres, labels = as_centres(centres), np.empty(len(X), np.int32)
-    work = scan_work(X, len(centres))
-    share(work, tiles.label_rows, frozen(X), centres, frame_for(X, centres), labels)
+    X, frame, overflowed = frozen(X), frame_for(X, centres), np.zeros(1, np.uint8)
+    share(scan_work(X, len(centres)), tiles.label_rows, X, centres, frame, labels, overflowed)
+    if overflowed[0]:
+        check_values(X)
     return labels
 
 

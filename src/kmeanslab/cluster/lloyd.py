@@ -21,7 +21,7 @@ _NO_GROUPS = Groups(np.empty((0, 0), np.float32), np.empty(0, np.float32), 1, 0)
 def _new_groups(X: ndarray, k: int) -> Groups:
     """Room for Elkan's bounds, where they pay: as fine as a share of the input's size allows."""
     n, d = X.shape
-    if d < 64 or k < 32:
+    if d < 64 or k < 8:
         return _NO_GROUPS
     budget = min(150 * _MEGABYTE + max(X.nbytes - 48 * n, 0), 512 * _MEGABYTE)
     most_groups = min(budget // (4 * n), 2 * d) & -16
@@ -31,8 +31,9 @@ def _new_groups(X: ndarray, k: int) -> Groups:
     count = -(-k // size)
     travel = np.zeros((count + 15) & -16, np.float32)
     travel[count:] = -np.inf  # padding is never near
-    most_open = int((row_work.py_func(d, k) + len(travel)) / (8 + 0.08 * d) / size * 0.7)
-    return Groups(np.zeros((n, len(travel)), np.float32), travel, size, min(most_open, count))
+    # A scan of few centres beats measuring them one by one, and it tightens all the row's bounds.
+    most_open = 0 if k < 128 else (row_work.py_func(d, k) + len(travel)) / (11 + 0.11 * d) / size
+    return Groups(np.zeros((n, len(travel)), np.float32), travel, size, min(int(most_open), count))
 
 
 def fill_empty(

@@ -6,8 +6,8 @@ import numpy as np
 from numpy import ndarray
 
 from ..arrays import UNWEIGHTED, as_centres, frozen
+from ..kernels import soft
 from ..kernels.frame import SCALE, Frame, empty_points
-from ..kernels.soft import soft_pass
 from ..kernels.threads import share
 from . import kmeans
 from .assign import all_distances, assign, mean_variance, nearest, part_count, scan_work
@@ -25,28 +25,30 @@ SAME_PLACE = {"sqeuclidean": 0.01, "euclidean": 0.05}
 _NO_ROWS = np.empty((0, 0))
 
 
-def _one_pass(
-    X: ndarray,
-    weights: ndarray,
-    centres: ndarray,
-    beta: float,
-    metric: str,
-    scores: int = 1,
-    out: ndarray = _NO_ROWS,
-) -> tuple[ndarray, ndarray]:
-    """The weighted means (NaN without mass), and the hard cost and, if asked, the free energy."""
-    k, d = centres.shape
-    origin = centres.sum(axis=0) / k
-    frame = Frame(origin, *empty_points(k, d, np.float64))
-    frame.points[:k, :d], frame.numbers[SCALE] = centres - origin, 1.0
-    parts = part_count(X, k)
-    sums, totals = np.empty((parts, k, d + 1)), np.empty((parts, scores))
-    work = 5 * scan_work(X, k) if parts > 1 else 0
-    share(
-        work, soft_pass, X, weights, frame, float(beta), metric == "sqeuclidean", sums, totals, out
-    )
-    sums = sums.sum(axis=0)
-    return origin + sums[:, :d] / np.where(sums[:, d:] > 0, sums[:, d:], np.nan), totals.sum(axis=0)
+class _Pass:
+    """The arguments of `soft_pass`. `scores` is 2 for the free energy beside the hard cost."""
+
+    def __init__(
+        self,
+        X: ndarray,
+        weights: ndarray,
+        centres: ndarray,
+        beta: float,
+        metric: str,
+        scores: int = 1,
+        out: ndarray = _NO_ROWS,
+    ) -> None:
+        (k, d), parts = centres.shape, part_count(X, len(centres))
+        self.frame = Frame(centres.sum(axis=0) / k, *empty_points(k, d, np.float64))
+        self.frame.numbers[SCALE] = 1.0
+        soft.place_soft_centres(centres, self.frame)
+        self.sums, self.scores = np.empty((parts, k, d + 1)), np.empty((parts, scores))
+        self.work = 5 * scan_work(X, k) if parts > 1 else 0
+        squared = metric == "sqeuclidean"
+        self.arguments = X, weights, self.frame, float(beta), squared, self.sums, self.scores, out
+
+    def run(self) -> None:
+        share(self.work, soft.soft_pass, *self.arguments)
 
 
 def responsibilities(X: ndarray, centres: ndarray, beta: float, metric: str) -> ndarray:
@@ -54,14 +56,14 @@ def responsibilities(X: ndarray, centres: ndarray, beta: float, metric: str) -> 
     if centres.shape[1] != X.shape[1]:
         raise ValueError(f"centres of shape {centres.shape} don't fit rows of shape {X.shape}")
     out = np.empty((len(X), len(centres)))
-    _one_pass(frozen(X), UNWEIGHTED, as_centres(centres), beta, metric, out=out)
+    _Pass(frozen(X), UNWEIGHTED, as_centres(centres), beta, metric, out=out).run()
     return out
 
 
 def _gaps(centres: ndarray, metric: str) -> ndarray:
     """Distances from each centre to the earlier ones, and infinity elsewhere."""
     gaps = all_distances(centres, centres)
-    gaps[np.triu_indices(len(centres))] = np.inf
+    gaps[np.arange(len(centres))[:, None] <= np.arange(len(centres))] = np.inf
     return gaps if metric == "sqeuclidean" else np.sqrt(gaps)
 
 
@@ -74,25 +76,34 @@ class _Solver:
         self.problem, self.metric, self.max_iter, self.n_iter = problem, metric, max_iter, 0
         if tol is None:
             tol = RELATIVE_TOLERANCE * mean_variance(problem.X, problem.weights) ** 0.5
-        self.tol = tol
+        self.tol = float(tol)
 
-    def converge(self, centres: ndarray, beta: float) -> ndarray:
-        X, weights = self.problem.X, self.problem.weights
-        for iteration in range(1, self.max_iter + 1):
-            means, scores = _one_pass(X, weights, centres, beta, self.metric)
-            self.problem.history.note(scores[0], "softening")
-            self.n_iter = max(self.n_iter, iteration)
-            if (lost := np.isnan(means[:, 0])).any():
-                means[lost] = centres[lost]
-                fill_empty(X, weights, means, nearest(X, means), np.flatnonzero(lost))
-            shift, centres = np.abs(means - centres).max(), means
-            if shift < self.tol or shift == 0:
+    def converge(self, start: ndarray, beta: float) -> ndarray:
+        X, weights, centres, done = self.problem.X, self.problem.weights, as_centres(start), 0
+        step = _Pass(X, weights, centres, beta, self.metric)
+        while done < self.max_iter:
+            if step.work:
+                step.run()
+                count, shift = 1, soft.take_means(step.sums, step.frame, centres)
+            else:  # a pass takes less time than a call from Python
+                most = min(self.max_iter - done, 50)
+                count, shift = soft.iterate_alone(*step.arguments, centres, most, self.tol)
+            done += count
+            self.problem.history.note(float(step.scores.sum()), "softening")
+            if shift <= self.tol:
                 break
+            if shift == np.inf:
+                lost = np.isnan(centres[:, 0])
+                centres[lost] = centres[lost.argmin()]
+                fill_empty(X, weights, centres, nearest(X, centres), np.flatnonzero(lost))
+                soft.place_soft_centres(centres, step.frame)
+        self.n_iter = max(self.n_iter, done)
         return centres
 
     def free_energy(self, centres: ndarray, beta: float) -> float:
-        X, weights = self.problem.X, self.problem.weights
-        return float(_one_pass(X, weights, centres, beta, self.metric, scores=2)[1][1])
+        step = _Pass(self.problem.X, self.problem.weights, centres, beta, self.metric, scores=2)
+        step.run()
+        return float(step.scores[:, 1].sum())
 
     def after_move(self, centres: ndarray, beta: float) -> ndarray:
         X, weights = self.problem.X, self.problem.weights

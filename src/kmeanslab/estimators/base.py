@@ -20,7 +20,7 @@ from ..cluster.assign import all_distances, assign, nearest
 from ..cluster.result import Clustering
 
 
-def check_rows(estimator: Any, X: Any, *, reset: bool) -> ndarray:
+def check_rows(estimator: Any, X: Any, *, reset: bool, values: bool = True) -> ndarray:
     """Check X, and record its columns (`reset`, in `fit`) or compare them with those recorded."""
     state = vars(estimator)
     is_plain = type(X) is ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "biuf"
@@ -29,10 +29,10 @@ def check_rows(estimator: Any, X: Any, *, reset: bool) -> ndarray:
         if reset:
             estimator.n_features_in_ = X.shape[1]
         if state.get("n_features_in_") == X.shape[1]:
-            return as_rows(X)
+            return as_rows(X, check=values)
     if not reset:
         check_is_fitted(estimator)
-    return as_rows(validate_data(estimator, X, reset=reset, ensure_all_finite=False))
+    return as_rows(validate_data(estimator, X, reset=reset, ensure_all_finite=False), check=values)
 
 
 def as_seed(random_state: Any) -> Any:
@@ -65,10 +65,10 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "cluster_centers_")
 
-    def _rows(self, X: Any) -> ndarray:
+    def _rows(self, X: Any, values: bool = True) -> ndarray:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
-        return check_rows(self, X, reset=False)
+        return check_rows(self, X, reset=False, values=values)
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> ndarray:
         """Fit, and return `labels_`."""
@@ -76,7 +76,7 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
 
     def predict(self, X: Any) -> ndarray:
         """Each row's nearest centre; the lower number on a tie."""
-        return nearest(self._rows(X), self.cluster_centers_)
+        return nearest(self._rows(X, values=False), self.cluster_centers_)
 
     def transform(self, X: Any) -> ndarray:
         """Each row's distance to each centre."""

@@ -162,6 +162,8 @@ def _settle_by_groups(
         i = get(rows, c)
         put(rows, kept, i)
         kept += not get(bounds.upper, i) < get(bounds.lower, i)
+    if groups.most_open == 0:
+        return kept, move
     for c in range(kept):
         for f in range(0, minimum(d, 1024 // X.itemsize), 64 // X.itemsize):
             prefetch(X, get(rows, minimum(c + 4, kept - 1)) * d + f)

@@ -16,7 +16,7 @@ LARGEST_VALUE = 1e140  # sums of squares stay finite
 @inlined
 def block_rows(d: int) -> int:
     """How many rows a thread claims at a time."""
-    return 2048 if d < 32 else 512 if d < 512 else 128
+    return 2048 if d < 32 else 512 if d < 4096 else 64
 
 
 @inlined

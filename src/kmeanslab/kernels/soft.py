@@ -159,3 +159,53 @@ def soft_pass(
         put(scores, part * scores.shape[1], total(cost))
         if scores.shape[1] > 1:
             put(scores, 2 * part + 1, energy)
+
+
+@kernel
+def place_soft_centres(centres: ndarray, frame: Frame) -> None:
+    (k, d), width = centres.shape, frame.points.shape[1]
+    for j in range(k):
+        for f in range(d):
+            put(frame.points, j * width + f, get(centres, j * d + f) - get(frame.origin, f))
+
+
+@kernel
+def take_means(sums: ndarray, frame: Frame, centres: ndarray) -> float:
+    """Move the centres to a pass's means, or to NaN without mass. Return the largest step."""
+    parts, (k, d), shift = len(sums), centres.shape, 0.0
+    for part in range(1, parts):
+        for at in range(k * (d + 1)):
+            put(sums, at, get(sums, at) + get(sums, part * k * (d + 1) + at))
+    for j in range(k):
+        for f in range(d):
+            mean = get(frame.origin, f) + get(sums, j * (d + 1) + f) / get(sums, j * (d + 1) + d)
+            step = abs(mean - get(centres, j * d + f))
+            shift = maximum(shift, step) if step < np.inf else np.inf
+            put(centres, j * d + f, mean)
+    place_soft_centres(centres, frame)
+    return shift
+
+
+@kernel
+def iterate_alone(
+    X: ndarray,
+    weights: ndarray,
+    frame: Frame,
+    beta: float,
+    squared: bool,
+    sums: ndarray,
+    scores: ndarray,
+    out: ndarray,
+    centres: ndarray,
+    most: int,
+    tol: float,
+) -> tuple[int, float]:
+    """Up to `most` iterations on one thread. Return their number and the last one's shift."""
+    tickets, count, shift = np.empty(1, np.int64), 0, np.inf
+    while count < most:
+        put(tickets, 0, 0)
+        soft_pass(X, weights, frame, beta, squared, sums, scores, out, tickets)
+        count, shift = count + 1, take_means(sums, frame, centres)
+        if not tol < shift < np.inf:
+            break
+    return count, shift

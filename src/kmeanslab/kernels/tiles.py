@@ -260,6 +260,7 @@ def _label_block(
     frame: Frame,
     labels: ndarray,
     space: Workspace,
+    overflowed: ndarray,
 ) -> None:
     for r in range(count):
         put(space.rows, r, start + r)
@@ -269,13 +270,21 @@ def _label_block(
         expand = judge_tile(X, first, count, centres, frame, space, expand)
         for r in range(minimum(LANES, count - first)):
             put(labels, start + first + r, get(space.verdict, r))
+        if bits(load(space.verdict, LANES) < np.inf) != 0xFFFF:
+            put(overflowed, 0, 1)
 
 
 @kernel
 def label_rows(
-    X: ndarray, centres: ndarray, frame: Frame, labels: ndarray, tickets: ndarray
+    X: ndarray,
+    centres: ndarray,
+    frame: Frame,
+    labels: ndarray,
+    overflowed: ndarray,
+    tickets: ndarray,
 ) -> None:
+    """`overflowed[0]` is set if a row is too far out for the frame, as it is with a NaN."""
     space, size = new_workspace(frame.points), block_rows(X.shape[1])
     for block in claimed(tickets, -(-len(X) // size)):
         count = minimum(size, len(X) - block * size)
-        _label_block(X, block * size, count, centres, frame, labels, space)
+        _label_block(X, block * size, count, centres, frame, labels, space, overflowed)
