@@ -89,7 +89,8 @@ studies:
       - {name: farthest_split, method: kmeans, params: {init: farthest, split_merge: paper}}
       - name: soft_random
         method: soft_kmeans
-        params: &soft {beta: 0.5, metric: euclidean, tol: 1.0e-4, init: random, split_merge: false}
+        params: &soft  # at K = 10, some fits need more than the usual 300 iterations
+          {beta: 0.5, metric: euclidean, tol: 1.0e-4, max_iter: 3000, init: random, split_merge: false}
       - name: soft_random_split
         method: soft_kmeans
         params: {<<: *soft, split_merge: paper}

@@ -111,4 +111,4 @@ def test_conda_gives_the_same_results(tmp_path):
     plain.run()
     assert "Activating conda environment" in conda.run("--sdm", "conda")
     assert_same_tables(conda.folder / "results", plain.folder / "results", rtol=1e-9)
-    assert "Nothing to be done" in conda.run()
+    assert "Nothing to be done" in conda.run("--sdm", "conda")

@@ -10,6 +10,7 @@ from projects import overlapping_groups
 from kmeanslab.arrays import as_rows
 from kmeanslab.cluster import registry
 from kmeanslab.study.plan.code import PACKAGE, code_of
+from kmeanslab.study.plan.keys import Keys
 
 
 def files_run_by(call):
@@ -39,3 +40,12 @@ def test_the_networks_key_leaves_out_the_kernels():
     code = code_of("kmeanslab.study.tasks.training")
     assert "torch" in code.libraries
     assert not any(path.is_relative_to(PACKAGE / "kernels") for path in code.files)
+
+
+def test_under_conda_the_versions_are_the_pins_for_its_python(tmp_path):
+    (tmp_path / "environment.yaml").write_text(
+        "  - python=3.11\n"
+        "      - numpy==1.0 ; python_full_version < '3.12'\n"
+        "      - numpy==2.0 ; python_full_version >= '3.12'\n"
+    )
+    assert Keys(tmp_path.iterdir()).versions(("numpy",)) == {"numpy": "1.0"}

@@ -3,12 +3,14 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
+
+from packaging.markers import Marker
 
 from kmeanslab.io.atomic import writing
 from kmeanslab.study.plan.code import code_of
@@ -23,8 +25,7 @@ class Keys:
     """Makes keys. Jobs run with the installed libraries, or with those of conda `environments`."""
 
     def __init__(self, environments: Iterable[Path] = ()) -> None:
-        pins = "".join(path.read_text() for path in environments)
-        self._pinned = dict(re.findall(r"- ([\w-]+)==(\S+)", pins))
+        self._pinned = dict(pin for path in environments for pin in _pins(path))
 
     def key(self, code: tuple[str | Path, ...], *dependencies: Any) -> str:
         return digest([code_of(*code).digest, self.versions(code), dependencies])
@@ -32,6 +33,16 @@ class Keys:
     def versions(self, code: tuple[str | Path, ...]) -> dict[str, str | None]:
         names = sorted(code_of(*code).libraries)
         return {name: self._pinned.get(name) or _installed_version(name) for name in names}
+
+
+def _pins(environment: Path) -> Iterator[tuple[str, str]]:
+    """The versions that a conda environment installs. Some pins are for other Pythons than its."""
+    text = environment.read_text()
+    (python,) = re.findall(r"- python=(\S+)", text)
+    there = {"python_version": python, "python_full_version": f"{python}.0"}
+    for name, version, condition in re.findall(r"- ([\w-]+)==(\S+)(?: ; (.*))?", text):
+        if not condition or Marker(condition).evaluate(there):
+            yield name, version
 
 
 def digest(value: Any) -> str:
