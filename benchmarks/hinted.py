@@ -37,8 +37,9 @@ def _ergun(rows, alpha, rng):
 
 def with_numpy(estimate, highest, X, hints):
     """The least cost over the grid."""
-    rng, costs = np.random.default_rng(0), []
+    costs = []
     for alpha in np.linspace(0.01, highest, 15):
+        rng = np.random.default_rng(0)  # the same random halves as ours
         centres = np.array([estimate(X[hints == h], alpha, rng) for h in range(hints.max() + 1)])
         centres = centres.astype(X.dtype)
         scores = ((centres**2).sum(axis=1) - 2 * (X @ centres.T)).min(axis=1)

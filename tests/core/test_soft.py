@@ -13,7 +13,7 @@ def from_start(start, **settings):
 
 
 @pytest.mark.parametrize("metric", ["sqeuclidean", "euclidean"])
-@pytest.mark.parametrize(("d", "k"), [(1, 2), (3, 5), (8, 9), (24, 3), (25, 4), (70, 6)])
+@pytest.mark.parametrize(("d", "k"), [(1, 2), (3, 5), (8, 9), (24, 3), (7, 40), (4, 60), (70, 6)])
 def test_follows_the_definition(metric, d, k):
     X = reference.blobs(d, 203, d, k)[0]
     centres, beta = X[:k], 0.5 / d if metric == "sqeuclidean" else 2.0

@@ -39,7 +39,7 @@ class _Pass:
         out: ndarray = _NO_ROWS,
     ) -> None:
         (k, d), parts = centres.shape, part_count(X, len(centres))
-        self.frame = Frame(centres.sum(axis=0) / k, *empty_points(k, d, np.float64))
+        self.frame = Frame(centres.sum(axis=0) / k, *empty_points(k, d, centres))
         self.frame.numbers[SCALE] = 1.0
         soft.place_soft_centres(centres, self.frame)
         self.sums, self.scores = np.empty((parts, k, d + 1)), np.empty((parts, scores))

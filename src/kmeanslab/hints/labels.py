@@ -34,6 +34,10 @@ def encode(values: Any) -> tuple[ndarray, ndarray]:
         numbers: dict[Any, int] = {}
         places = np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int64)
         found = list(numbers)
+    elif values.dtype.kind == "i" and len(values) and -1 <= values.min() <= values.max() < 1 << 16:
+        shifted = values.astype(np.int32) + 1  # counting is faster than sorting
+        is_used = np.bincount(shifted) > 0
+        found, places = list(np.flatnonzero(is_used) - 1), (np.cumsum(is_used) - 1)[shifted]
     else:
         unique, places = np.unique(values, return_inverse=True)
         found = list(unique)

@@ -24,20 +24,20 @@ class Frame(NamedTuple):
 
 
 SCALE, RELATIVE_ERROR, ABSOLUTE_ERROR, REACH, NORMS = range(5)
+_SINGLE = np.empty((0, 0), np.float32)
 
 
 @kernel
-def aligned_zeros(size: int) -> ndarray:
-    """float32 that starts on a cache line. A vector that straddles two takes twice as long."""
-    spare = np.zeros(size + 16, np.float32)
-    start = (-np.int64(spare.ctypes.data) & 63) >> 2
-    return spare[start : start + size]
+def aligned_zeros(rows: int, columns: int, like: ndarray) -> ndarray:
+    """In the type of `like`, from the start of a cache line: loads that straddle two are slower."""
+    spare = np.zeros(rows * columns + 16, like.dtype)
+    start = (-np.int64(spare.ctypes.data) & 63) // like.itemsize
+    return spare[start : start + rows * columns].reshape(rows, columns)
 
 
-def empty_points(k: int, d: int, dtype: type = np.float32) -> tuple[ndarray, ndarray]:
-    rows, width = (k + 3) & -4, (d + 15) & -16
-    points = aligned_zeros(rows * width * (1 if dtype is np.float32 else 2)).view(dtype)
-    return points.reshape(rows, width), np.zeros(NORMS + rows)
+def empty_points(k: int, d: int, like: ndarray = _SINGLE) -> tuple[ndarray, ndarray]:
+    rows = (k + 3) & -4
+    return aligned_zeros(rows, (d + 15) & -16, like), np.zeros(NORMS + rows)
 
 
 def empty_frame(X: ndarray, k: int) -> Frame:

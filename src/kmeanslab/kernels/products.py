@@ -5,9 +5,9 @@ at a time are centred in the cache and multiplied in the type of `origin`, and t
 up in float64, in fixed stretches.
 """
 
-import numpy as np
 from numpy import ndarray
 
+from .frame import aligned_zeros
 from .jit import inlined, kernel, routine
 from .simd import accumulate, fma, get, load, load8, minimum, put, splat, sqrt, store
 from .threads import claimed
@@ -46,19 +46,20 @@ def _add_product(
     out: ndarray,
     at: int,
 ) -> None:
-    """To 4 rows of `out`, add Σₜ left[start + row × across + t × along] × right[t, column:]."""
-    sum0 = sum1 = sum2 = sum3 = splat(right, 0.0)
+    """To 8 rows of `out`, add Σₜ left[start + row × across + t × along] × right[t, column:]."""
+    sum0 = sum1 = sum2 = sum3 = sum4 = sum5 = sum6 = sum7 = splat(right, 0.0)
     for t in range(count):
         vector, factor = load(right, t * right.shape[-1] + column), start + t * along
         sum0 = fma(vector, get(left, factor), sum0)
         sum1 = fma(vector, get(left, factor + across), sum1)
         sum2 = fma(vector, get(left, factor + 2 * across), sum2)
         sum3 = fma(vector, get(left, factor + 3 * across), sum3)
-    width = out.shape[-1]
-    accumulate(out, at, sum0)
-    accumulate(out, at + width, sum1)
-    accumulate(out, at + 2 * width, sum2)
-    accumulate(out, at + 3 * width, sum3)
+        sum4 = fma(vector, get(left, factor + 4 * across), sum4)
+        sum5 = fma(vector, get(left, factor + 5 * across), sum5)
+        sum6 = fma(vector, get(left, factor + 6 * across), sum6)
+        sum7 = fma(vector, get(left, factor + 7 * across), sum7)
+    for row, sums in enumerate((sum0, sum1, sum2, sum3, sum4, sum5, sum6, sum7)):
+        accumulate(out, at + row * out.shape[-1], sums)
 
 
 @kernel
@@ -69,14 +70,14 @@ def add_scatter(
     (n, d), (count, width, _) = X.shape, parts.shape
     size, lanes = 128, 64 // origin.itemsize
     # The spare columns keep rows from falling on the same cache sets.
-    block = np.zeros((size, width + lanes * (width > 32)), origin.dtype)
+    block = aligned_zeros(size, width + lanes * (width > 32), origin)
     for part in claimed(tickets, count):
         stop = n * (part + 1) // count
         for first in range(n * part // count, stop, size):
             rows = minimum(size, stop - first)
             _centre_rows(X, weights, origin, first, rows, block)
             for column in range(0, d, lanes):
-                for f in range(0, minimum(column + lanes, d), 4):
+                for f in range(0, minimum(column + lanes, d), 8):
                     at = (part * width + f) * width + column
                     _add_product(block, f, 1, block.shape[1], block, column, rows, parts, at)
 
@@ -93,8 +94,8 @@ def apply_scatter(
     """The same, times `vectors`, without forming it. Both are panels × columns × lanes."""
     (n, d), (count, panels, width, lanes) = X.shape, parts.shape
     size = 32
-    block = np.zeros((size, width + lanes), origin.dtype)
-    scores, stride = np.empty((size, lanes), origin.dtype), width + lanes
+    block = aligned_zeros(size, width + lanes, origin)
+    scores, stride = aligned_zeros(size, lanes, origin), width + lanes
     for part in claimed(tickets, count):
         stop = n * (part + 1) // count
         for first in range(n * part // count, stop, size):
@@ -104,7 +105,7 @@ def apply_scatter(
                 for r in range(size):
                     store(scores, r * lanes, splat(scores, 0.0))
                 for f in range(0, d, 256):
-                    for r in range(0, rows, 4):
+                    for r in range(0, rows, 8):
                         start, steps = (panel * width + f) * lanes, minimum(256, d - f)
                         _add_product(
                             block,
@@ -117,6 +118,6 @@ def apply_scatter(
                             scores,
                             r * lanes,
                         )
-                for f in range(0, d, 4):
+                for f in range(0, d, 8):
                     at = ((part * panels + panel) * width + f) * lanes
                     _add_product(block, f, 1, stride, scores, 0, rows, parts, at)

@@ -29,15 +29,10 @@ from .threads import claimed
 from .tiles import fill_tile, tile_distances
 
 LANES = 8  # rows in a float64 tile
-NARROW = 24  # up to this width, each lane keeps sums of its own
+LANE_SUMS = 200  # with up to this many sums, each lane keeps its own: they stay in the first cache
 # Adding this rounds to a whole number, and leaves that number's biased exponent in the low bits.
 _ROUNDER = 1.5 * 2.0**52 + 1023
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(10, -1, -1))
-
-
-@kernel
-def _zeros(size: int) -> ndarray:
-    return aligned_zeros(2 * size).view(np.float64)
 
 
 @inlined
@@ -119,16 +114,20 @@ def soft_pass(
     """
     (n, d), parts, k = X.shape, len(sums), sums.shape[1]
     width = (d + 8) & -8
-    rows, summary = np.empty(LANES, np.int64), np.empty(4 * LANES)
-    tile, shares = _zeros(width * LANES), _zeros(len(frame.points) * LANES)
+    rows, weighted, summary = np.empty(LANES, np.int64), np.empty(LANES), np.empty(3 * LANES)
+    tile, shares = aligned_zeros(width, LANES, out), aligned_zeros(len(frame.points), LANES, out)
+    by_lane = d <= 4 or k * (d + 1) <= LANE_SUMS
     for part in claimed(tickets, parts):
-        running = _zeros(k * (d + 1) * LANES if d <= NARROW else k * width)
+        running = aligned_zeros(k, (d + 1) * LANES if by_lane else width, out)
         cost, energy, stop = splat(tile, 0.0), 0.0, n * (part + 1) // parts
         for first in range(n * part // parts, stop, LANES):
             for r in range(LANES):
-                i = minimum(first + r, stop - 1)
-                put(rows, r, i)
-                put(summary, 3 * LANES + r, weight_of(weights, i) if first + r < stop else 0.0)
+                put(rows, r, minimum(first + r, stop - 1))
+            weight = splat(tile, 1.0)
+            if len(weights) or first + LANES > stop:
+                for r in range(LANES):
+                    put(weighted, r, weight_of(weights, first + r) if first + r < stop else 0.0)
+                weight = load(weighted, 0)
             fill_tile(X, rows, 0, frame, tile)
             tile_distances(tile, d, frame.points, shares)
             _soften(shares, k, beta, squared, summary)
@@ -138,23 +137,20 @@ def soft_pass(
                         share = get(shares, j * LANES + r) / get(summary, 2 * LANES + r)
                         put(out, (first + r) * k + j, share)
                 continue
-            weight = load(summary, 3 * LANES)
             cost = fma(load(summary, 0), weight, cost)
             if scores.shape[1] > 1:
-                for r in range(LANES):
+                for r in range(minimum(stop - first, LANES)):
                     soft = get(summary, LANES + r) - math.log(get(summary, 2 * LANES + r)) / beta
-                    energy += get(summary, 3 * LANES + r) * soft
+                    energy += weight_of(weights, first + r) * soft
             store(tile, d * LANES, splat(tile, 1.0))
-            if d <= NARROW:
+            if by_lane:
                 _add_by_lane(tile, shares, weight / load(summary, 2 * LANES), k, d, running)
             else:
                 _add_by_column(tile, shares, weight / load(summary, 2 * LANES), k, d, running)
         for j in range(k):
             for f in range(d + 1):
                 at = j * (d + 1) + f
-                value = (
-                    total(load(running, at * LANES)) if d <= NARROW else get(running, j * width + f)
-                )
+                value = total(load(running, at * LANES)) if by_lane else get(running, j * width + f)
                 put(sums, part * k * (d + 1) + at, value)
         put(scores, part * scores.shape[1], total(cost))
         if scores.shape[1] > 1:

@@ -66,8 +66,8 @@ def new_workspace(points: ndarray) -> Workspace:
     return Workspace(
         np.empty(size + LANES, np.int64),
         np.empty(maximum(size // 64, k + 16), np.int64),
-        aligned_zeros(maximum(width, STRIDE + 1) * LANES),
-        aligned_zeros((k + 16) * LANES),
+        aligned_zeros(maximum(width, STRIDE + 1) if width >= WIDE else width, LANES, points),
+        aligned_zeros(k + 16, LANES, points),
         np.empty(3 * LANES, np.float32),
     )
 

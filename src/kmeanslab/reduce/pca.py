@@ -57,7 +57,12 @@ def _top_pairs(matrix: ndarray, count: int) -> tuple[ndarray, ndarray]:
     """The largest eigenvalues, and their vectors as columns; NaN if a product overflowed."""
     if not np.isfinite(matrix).all():
         return np.full(count, np.nan), matrix[:, :count]
-    values, vectors = np.linalg.eigh(matrix)
+    if len(matrix) < max(256, 4 * count):
+        values, vectors = np.linalg.eigh(matrix)
+    else:
+        from scipy.linalg import eigh  # slow to import, but it can leave out the other pairs
+
+        values, vectors = eigh(matrix, subset_by_index=(len(matrix) - count, len(matrix) - 1))
     return values[::-1][:count], vectors[:, ::-1][:, :count]
 
 
