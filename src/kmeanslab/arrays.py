@@ -10,6 +10,7 @@ from .kernels.exact import LARGEST_VALUE, flag_unusable
 from .kernels.threads import share
 
 KERNEL_TYPES = (np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.uint8))
+SMALLEST_SCALE = 1e-140
 
 
 def frozen(array: ndarray) -> ndarray:
@@ -58,6 +59,20 @@ def _first_unusable(X: ndarray, name: str) -> str:
     what = f"{value:g}, beyond the limit of ±{limit:g},"
     what = "NaN" if np.isnan(value) else "infinity" if np.isinf(value) else what
     return f"{name} contains {what} in row {row}, column {column} (counted from 0)"
+
+
+def check_magnitude(X: ndarray) -> None:
+    """Refuse data so small that its squared distances would round to zero."""
+    if abs(X.item(0)) >= SMALLEST_SCALE:  # nearly always so, and quick to see
+        return
+    for part in X[0], X:
+        if (largest := max(float(part.max()), -float(part.min()))) >= SMALLEST_SCALE:
+            return
+    if largest:
+        raise InputError(
+            f"X's largest value in size is {largest:g}, below the limit of {SMALLEST_SCALE:g}: "
+            "multiply it by a large number"
+        )
 
 
 def as_weights(weights: Any, n: int) -> ndarray:

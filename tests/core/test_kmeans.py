@@ -7,6 +7,8 @@ from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning
 
 from kmeanslab import KMeans, LearningAugmentedKMeans, SoftKMeans
+from kmeanslab.cluster.lift import lift
+from kmeanslab.cluster.result import Clustering
 from kmeanslab.cluster.seeding import seed as choose_seeds
 from kmeanslab.io import published
 
@@ -160,6 +162,17 @@ def test_any_layout_and_type_of_array_gives_one_result_and_stays_unchanged():
         assert (np.asarray(same) == X).all()
 
 
+def test_lifting_leaves_noise_out_of_the_means_and_fills_an_empty_cluster():
+    X = np.array([[0.0], [2], [50]])
+    reduced = Clustering(np.zeros((2, 1)), np.array([0, 0, -1], np.int32), 0.0)
+    assert lift(X, reduced).centres.ravel().tolist() == [1, 50]
+
+
+def test_the_search_ends_where_differences_are_too_small_to_square():
+    X = np.array([[1, 1e-300], [1, 2e-300], [1, 5e-299], [1, 6e-299]])
+    assert KMeans(2, random_state=0).fit(X).inertia_ == 0
+
+
 @pytest.mark.parametrize("estimator", CLUSTERERS)
 @pytest.mark.parametrize(
     ("X", "message"),
@@ -167,6 +180,7 @@ def test_any_layout_and_type_of_array_gives_one_result_and_stays_unchanged():
         ([[0, 1], [2, np.nan], [3, 4]], "NaN in row 1, column 1"),
         ([[0, 1], [2, 3], [-np.inf, 4]], "infinity in row 2, column 0"),
         ([[0, 1], [2, 3], [1e200, 4]], "beyond the limit"),
+        ([[0, 2e-300], [2e-300, 4e-300], [5e-299, 0]], "below the limit"),
         ([[0, 1]], "too few rows"),
         (np.empty((0, 2)), "0 sample"),
     ],

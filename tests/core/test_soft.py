@@ -12,6 +12,7 @@ def from_start(start, **settings):
     return SoftKMeans(len(start), init=start, split_merge=False, tol=0, **settings)
 
 
+@pytest.mark.filterwarnings("ignore:only .* distinct clusters")
 @pytest.mark.parametrize("metric", ["sqeuclidean", "euclidean"])
 @pytest.mark.parametrize(("d", "k"), [(1, 2), (3, 5), (8, 9), (24, 3), (7, 40), (4, 60), (70, 6)])
 def test_follows_the_definition(metric, d, k):

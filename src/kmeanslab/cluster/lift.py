@@ -17,7 +17,8 @@ def lift(X: ndarray, reduced: Clustering, weights: ndarray | None = None) -> Clu
     centres, mass = label_means(X, reduced.labels, len(reduced.centres), weights)
     if len(empty := np.flatnonzero(mass == 0)):
         centres[empty] = centres[mass.argmax()]
-        fill_empty(X, weights, centres, reduced.labels, empty)
+        labels = np.maximum(reduced.labels, 0)  # a user's estimator may call a row noise, -1
+        fill_empty(X, weights, centres, labels, empty)
     labels, cost = assign(X, centres, weights)
     seconds = reduced.history[-1:, 0]  # costs from the reduced space would not be comparable
     history = np.column_stack([seconds, np.full(len(seconds), cost)])

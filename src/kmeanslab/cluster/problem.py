@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from ..arrays import KERNEL_TYPES, as_centres, as_rows, as_weights, frozen
+from ..arrays import KERNEL_TYPES, as_centres, as_rows, as_weights, check_magnitude, frozen
 from ..errors import InputError
 from .assign import assign
 from .result import Clustering, History
@@ -48,6 +48,7 @@ def pose(X: ndarray, k: int, weights: Any, hints: Any, seed: Any) -> Problem:
         raise InputError(f"n_samples={n} should be >= n_clusters={k}: there are too few rows")
     if X.dtype not in KERNEL_TYPES or not X.flags.c_contiguous:
         X = as_rows(X)
+    check_magnitude(X)
     if hints is None:
         hints = np.empty(0, np.int32)
     elif np.shape(hints) != (n,):

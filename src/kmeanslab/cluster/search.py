@@ -112,7 +112,7 @@ def search(
         costs = state.row_costs()
         cost = float(costs.sum())
         history.note(cost, "searching")
-        if cost > best_cost * (1 - LEAST_GAIN):
+        if cost >= best_cost * (1 - LEAST_GAIN):
             failures += 1
             # Falling back into the same minimum suggests that there are few others.
             patience -= 2 if abs(cost - best_cost) <= 1e-9 * best_cost else 1
