@@ -107,6 +107,7 @@ studies:
   blobs:
     kind: blobs
     description: Paper A, Figures 1 to 5.
+    paper: true
 
   images:
     kind: images
@@ -199,4 +200,4 @@ studies:
     predictor: {kind: noisy}
     corruption_model: [uniform, adversarial]
     corruption: [0, 0.1, 0.25, 0.5, 0.75, 0.9, 1]
-    repeats: 5
+    repeats: 20

@@ -77,7 +77,8 @@ def shares(folder: Path) -> None:
             if cells:
                 spent["the cells' fits"] += cells * int(threads)
                 by_algorithm[f"{parts[1]}, {parts[-2]}"] += cells * int(threads)
-    total = cores * wall - spent.pop("train_resnet18", 0)
+    training = spent.pop("train_resnet18", 0)
+    total = cores * wall - training * ("rule train_resnet18" in log)
 
     header(f"{duration(wall)} on {cores} cores, training aside", "rule", "core time", "share")
     for rule, time in [*spent.most_common(), ("starts, planning, idle", total - spent.total())]:

@@ -94,6 +94,12 @@ resnet-110.csv:
   licence: none stated; the vote columns are CIFAR-10H, CC BY-NC-SA
   citation: Kerrigan, Smyth and Steyvers, NeurIPS 2021; votes by Peterson et al. 2019
 
+resnet18.a1_in1k.safetensors:
+  url: https://huggingface.co/timm/resnet18.a1_in1k/resolve/main/model.safetensors
+  sha256: 80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612
+  licence: Apache 2.0
+  citation: Wightman, Touvron and Jégou 2021, ResNet Strikes Back, arXiv 2110.00476
+
 starry_night.jpg:
   url: https://raw.githubusercontent.com/jcjohnson/neural-style/07c4b8299f8fbdafec0c514fc820ff1d7ff62e46/examples/inputs/starry_night.jpg
   sha256: 0592ab0f7b51b3ce72608a95e53880bd93971e5b48f93a0ce8dfd3cbccf3d098

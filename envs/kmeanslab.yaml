@@ -50,7 +50,6 @@ dependencies:
       - pandas==3.1.2
       - pillow==13.0.0
       - platformdirs==4.16.0
-      - pooch==1.9.0
       - psutil==7.2.2
       - pulp==3.3.2
       - pyarrow==27.0.0

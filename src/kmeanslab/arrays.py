@@ -43,22 +43,22 @@ def as_rows(X: Any, name: str = "X", check: bool = True) -> ndarray:
     return X
 
 
-def check_values(X: ndarray, name: str = "X") -> None:
+def check_values(X: ndarray, name: str = "X", first_row: int = 0) -> None:
     if X.dtype.kind == "f":
         flag = np.zeros(1, np.uint8)
         share(X.nbytes / 20, flag_unusable, X, flag)
         if flag[0]:
-            raise InputError(_first_unusable(X, name))
+            raise InputError(_first_unusable(X, name, first_row))
 
 
-def _first_unusable(X: ndarray, name: str) -> str:
+def _first_unusable(X: ndarray, name: str, first_row: int) -> str:
     limit = np.float64(LARGEST_VALUE)
     row = int(np.argmin((X.max(axis=1) <= limit) & (X.min(axis=1) >= -limit)))
     column = int(np.argmin(np.abs(X[row]) <= limit))
     value = X[row, column]
     what = f"{value:g}, beyond the limit of ±{limit:g},"
     what = "NaN" if np.isnan(value) else "infinity" if np.isinf(value) else what
-    return f"{name} contains {what} in row {row}, column {column} (counted from 0)"
+    return f"{name} contains {what} in row {first_row + row}, column {column} (counted from 0)"
 
 
 def check_magnitude(X: ndarray) -> None:

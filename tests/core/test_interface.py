@@ -3,6 +3,8 @@
 import multiprocessing
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from inspect import signature
 
 import numpy as np
 import pytest
@@ -15,6 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from kmeanslab import PCA, KMeans, LearningAugmentedKMeans, LinearAutoencoder, SoftKMeans
+from kmeanslab.cluster.registry import ALGORITHMS
 
 ESTIMATORS = [KMeans, SoftKMeans, LearningAugmentedKMeans, PCA, LinearAutoencoder]
 
@@ -69,3 +72,11 @@ def test_several_threads_or_forked_processes_at_once():
         assert np.array_equal(list(pool.map(fitted, range(10))), alone)
     with multiprocessing.get_context("fork").Pool(2) as pool:
         assert np.array_equal(pool.map_async(fitted, range(10)).get(timeout=120), alone)
+
+
+@pytest.mark.parametrize(("name", "estimator"), [("kmeans", KMeans), ("soft_kmeans", SoftKMeans)])
+def test_the_class_the_registry_and_the_function_have_the_same_defaults(name, estimator):
+    algorithm = ALGORITHMS[name]
+    for face in estimator, import_module(algorithm.module).fit:
+        parameters = signature(face).parameters
+        assert {key: parameters[key].default for key in algorithm.settings} == algorithm.defaults

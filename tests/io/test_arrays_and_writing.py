@@ -2,6 +2,7 @@ import csv
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from kmeanslab.errors import InputError
@@ -71,6 +72,32 @@ def test_a_file_of_labels_keeps_its_gaps(tmp_path, text):
 def test_labels_from_a_wider_table(tmp_path, text, column):
     (tmp_path / "y.csv").write_text(text)
     assert read_labels(tmp_path / "y.csv", 3, [], column).tolist() == ["cat", "dog", "cat"]
+
+
+@pytest.mark.parametrize("heading", ["", "tier\n"])
+def test_the_last_labels_may_be_unknown(tmp_path, heading):
+    (tmp_path / "y.csv").write_text(heading + "a\na\n\n\n")
+    assert read_labels(tmp_path / "y.csv", 4, []).tolist() == ["a", "a", None, None]
+
+
+def test_labels_go_by_id_and_never_by_order_against_the_ids(tmp_path):
+    def labels(ids, own=("07", "08", "09", "10")):
+        lines = [f"{id},{label}\n" for id, label in zip(ids, "aabb", strict=True)]
+        (tmp_path / "y.csv").write_text("".join(["id,tier\n", *lines]))
+        return "".join(read_labels(tmp_path / "y.csv", 4, [], "tier", pa.table({"id": list(own)})))
+
+    assert labels(["10", "07", "09", "08"]) == "abba"
+    assert labels("1123", own="1123") == "aabb"
+    with pytest.raises(InputError, match="'id' seems to hold ids, but some repeat"):
+        labels(["10", "07", "09", "09"])
+    with pytest.raises(InputError, match="few are spelt as in the data"):
+        labels(["10", "7", "9", "8"])
+
+
+def test_an_encoding_may_name_its_byte_order_mark(tmp_path):
+    (tmp_path / "x.csv").write_text("größe,b\n1.5,2.5\n", "utf-8-sig")
+    found = read_dataset(tmp_path / "x.csv", ReadSettings(encoding="UTF-8-sig"))
+    assert found.feature_names == ["größe", "b"]
 
 
 def test_a_wider_table_needs_a_column(tmp_path):

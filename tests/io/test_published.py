@@ -3,7 +3,6 @@ import tarfile
 import numpy as np
 import pytest
 
-from kmeanslab.errors import InputError
 from kmeanslab.io import published
 from kmeanslab.io.missing import fill_missing
 
@@ -23,22 +22,17 @@ def test_the_physics_codes_for_missing_hold_nearly_all_the_variance(mirror):
     assert 1 - filled.var(axis=0).sum() / X.var(axis=0).sum() == pytest.approx(0.988, abs=0.001)
 
 
-def test_the_official_physics_file_is_sampled_by_seed(tmp_path):
+def test_the_official_physics_file_alone_or_in_its_archive(tmp_path):
     dat = tmp_path / "phy_train.dat"
     dat.write_text("".join(f"{i}\t{i % 2}\t" + f"{i / 4} " * 77 + "999\t\n" for i in range(1, 41)))
     with tarfile.open(tmp_path / "data.tar.gz", "w:gz") as archive:
         archive.add(dat, "phy_train.dat")
-    data = published.read_phy_official(dat, sample=10, seed=1)
-    assert data.X.shape == (10, 78) and len(set(data.ids)) == 10
+    data = published.read_phy_official(dat)
+    assert data.X.shape == (40, 78)
     np.testing.assert_array_equal(data.X[:, 0] * 4, data.ids)
     np.testing.assert_array_equal(data.truth, data.ids % 2)
-    np.testing.assert_array_equal(
-        published.read_phy_official(tmp_path / "data.tar.gz", 10, 1).X, data.X
-    )
-    assert (published.read_phy_official(dat, 10, 2).ids != data.ids).any()
+    np.testing.assert_array_equal(published.read_phy_official(tmp_path / "data.tar.gz").X, data.X)
     assert not np.isnan(published.phy_missing_to_nan(data.X)).any()  # 999 is a value in feature 78
-    with pytest.raises(InputError, match="from the 40"):
-        published.read_phy_official(dat)
 
 
 @pytest.mark.slow

@@ -134,6 +134,11 @@ def test_the_smallest_and_oddest_studies_give_sensible_pages(browser, tmp_path):
     np.save(tmp_path / "steps.npy", np.arange(30.0)[:, None] % 3)
     grey = Image.linear_gradient("L").resize((40, 9))
     Image.merge("LA", [grey, grey.rotate(180)]).save(tmp_path / "a $b.png")
+    (tmp_path / "noisy.py").write_text(
+        "class Noisy:\n"
+        "    def __init__(self, k): self.k = k\n"
+        "    def fit(self, X): self.labels_ = [row % (self.k + 1) - 1 for row in range(len(X))]\n"
+    )
     config = {
         "datasets": {
             "odd": {"path": "odd.csv", "truth": "kind"},
@@ -158,6 +163,11 @@ def test_the_smallest_and_oddest_studies_give_sensible_pages(browser, tmp_path):
                 "predictor": "noisy",
                 "corruption": [0, 0.5],
                 "repeats": 1,
+            },
+            "noise": {
+                "dataset": "odd",
+                "algorithms": {"name": "noisy++", "estimator": "noisy.py:Noisy"},
+                "k": [2, 3],
             },
             "grey": {"kind": "images", "images": "a $b.png", "k": 300, "repeats": 1},
             "few": {"kind": "blobs", "blobs": 3, "points": 2, "beta": 1, "repeats": 1},

@@ -8,7 +8,7 @@ from sklearn import metrics
 
 from kmeanslab.study import statistics
 from kmeanslab.study.agreement import adjusted_rand, normalised_mutual_information
-from kmeanslab.study.choose_k import Candidate, recommend, silhouette, stability
+from kmeanslab.study.choose_k import Candidate, Silhouette, recommend, stability
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -29,8 +29,8 @@ def test_the_silhouette_matches_scikit_learn_far_from_the_origin():
     rng = np.random.default_rng(0)
     labels = np.append(rng.integers(3, size=200), 7)
     X = rng.normal(size=(201, 4)) + labels[:, None]
-    assert silhouette(X + 1e8, labels) == pytest.approx(metrics.silhouette_score(X, labels))
-    assert np.isnan(silhouette(X, 0 * labels))
+    assert Silhouette(X + 1e8)(labels) == pytest.approx(metrics.silhouette_score(X, labels))
+    assert np.isnan(Silhouette(X)(0 * labels))
 
 
 def test_stability_ignores_the_clusters_numbers():

@@ -155,6 +155,15 @@ def test_k_means_code_also_refits_what_is_made_from_its_labels(lab):
     assert lab.score() == MAIN | jobs("other", "a", ["kmeans"], [2, 3])
 
 
+def test_a_default_in_the_registry_redoes_the_blobs(lab):
+    lab.config["studies"] = {"few": {"kind": "blobs", "blobs": 3, "points": 9, "repeats": 2}}
+    lab.score()
+    before, path = lab.table("few"), lab.module("kmeanslab.cluster.registry")
+    path.write_text(path.read_text().replace("_count(300)", "_count(1)"))
+    lab.score()
+    assert not lab.table("few").equals(before)
+
+
 def test_a_shared_kernel_refits_all_and_shows_in_the_numbers(lab, finished, tmp_path_factory):
     lab.environment["NUMBA_CACHE_DIR"] = str(tmp_path_factory.getbasetemp() / "edited-kernels")
     lab.append("kmeanslab.kernels.exact", DOUBLED_DISTANCES)

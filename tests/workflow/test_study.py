@@ -107,7 +107,8 @@ def test_a_second_run_does_nothing(project):
 
 def test_a_failing_job_says_why_and_logs_its_traceback(tmp_path):
     study = {"dataset": "d", "algorithms": "kmeans", "k": 2}
-    project = Project(tmp_path, {"datasets": {"d": {"path": "d.npy"}}, "studies": {"s": study}})
+    dataset = {"path": "d.npy", "scale": "standard"}
+    project = Project(tmp_path, {"datasets": {"d": dataset}, "studies": {"s": study}})
     np.save(tmp_path / "d.npy", [[0, 1], [2, np.inf], [4, 5]])
     console = project.fail("s")
     assert "infinity in row 1, column 1" in console
@@ -122,6 +123,7 @@ def test_a_failing_job_says_why_and_logs_its_traceback(tmp_path):
     [
         ({"reduction": "pca-5"}, "studies.s.reduction: iris has 150 rows and 4 columns"),
         pytest.param({"k": 151}, "accepts 1 to 150, not 151", marks=pytest.mark.slow),
+        pytest.param({"predictor": "resnet18"}, "iris is not such a data", marks=pytest.mark.slow),
         pytest.param({"repeat": 2}, "Did you mean repeats?", marks=pytest.mark.slow),
         pytest.param(
             {"algorithms": GMM | {"params": {"covariance": "diag"}}},

@@ -13,8 +13,8 @@ rule fit_blobs:
     conda:
         CONDA
     resources:
-        mem_mb=growing(1500),
-        runtime=growing(15),
+        mem_mb=memory_of(plan.picture_needs),
+        runtime=minutes_of(plan.picture_needs),
     params:
         settings=lambda w: plan.blobs_settings(w.study),
     script:

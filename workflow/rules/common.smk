@@ -22,6 +22,15 @@ wildcard_constraints:
     key=KEY,
 
 
+def memory_of(needs):
+    """For a rule whose needs are those of its study."""
+    return lambda w, attempt: growing(needs(w.study).mem_mb)(w, attempt)
+
+
+def minutes_of(needs):
+    return lambda w, attempt: growing(needs(w.study).minutes)(w, attempt)
+
+
 def studies_of(kind):
     """A wildcard constraint for the studies of one kind."""
     names = [name for name, study in plan.config.studies.items() if study.kind == kind]

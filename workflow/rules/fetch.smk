@@ -2,8 +2,6 @@
 
 from dataclasses import asdict
 
-from kmeanslab.study.plan.hints import PRETRAINED
-
 
 rule fetch:
     """Download a source file, from KMEANSLAB_MIRROR if it has it, and check it."""
@@ -22,16 +20,3 @@ rule fetch:
         source=lambda w: asdict(plan.sources[w.file]),
     script:
         "../scripts/fetch.py"
-
-
-rule fetch_resnet18:
-    """Download the network's ImageNet weights."""
-    output:
-        PRETRAINED,
-    log:
-        "results/logs/fetch/resnet18.log",
-    localrule: True
-    conda:
-        CONDA_RESNET
-    script:
-        "../scripts/fetch_resnet18.py"

@@ -58,8 +58,8 @@ rule score:
     conda:
         CONDA
     resources:
-        mem_mb=lambda w, attempt: growing(plan.score_needs(w.study).mem_mb)(w, attempt),
-        runtime=lambda w, attempt: growing(plan.score_needs(w.study).minutes)(w, attempt),
+        mem_mb=memory_of(plan.score_needs),
+        runtime=minutes_of(plan.score_needs),
     params:
         manifest=lambda w: plan.manifest(w.study),
     script:

@@ -13,8 +13,8 @@ rule fit_image:
     conda:
         CONDA
     resources:
-        mem_mb=growing(2000),
-        runtime=growing(15),
+        mem_mb=memory_of(plan.picture_needs),
+        runtime=minutes_of(plan.picture_needs),
     params:
         settings=lambda w: plan.image_settings(w.study),
     script:

@@ -26,8 +26,8 @@ rule page:
     conda:
         CONDA
     resources:
-        mem_mb=growing(2000),
-        runtime=growing(15),
+        mem_mb=memory_of(plan.page_needs),
+        runtime=minutes_of(plan.page_needs),
     params:
         page=lambda w: plan.page(w.study),
     script:

@@ -1,7 +1,8 @@
 rule stamp:
     """An empty file named by a key, as an input of rules whose outputs have fixed names.
 
-    Snakemake makes a missing file only if that file has a new input, so a missing stamp gets one.
+    Snakemake ignores a missing input while the outputs that need it are up to date, unless
+    something newer lies upstream. So a missing stamp gets a new file as its input.
     The older stamps go, or an edit that is undone would find its stamp and redo nothing.
     """
     input:

@@ -3,9 +3,7 @@
 PyTorch is the extra `resnet`, so it is imported only inside the functions that need it.
 """
 
-import hashlib
 import logging
-import shutil
 import time
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,8 +13,6 @@ import numpy as np
 
 from kmeanslab.errors import InputError
 
-PRETRAINED_REPOSITORY = "timm/resnet18.a1_in1k"
-PRETRAINED_SHA256 = "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612"
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 IMAGENET_DEVIATION = (0.229, 0.224, 0.225)
 # The network halves an image five times, so 32 pixels would leave its last stage a single one.
@@ -36,25 +32,6 @@ def require_extra() -> None:
             "In a clone, `make papers` or `pip install '.[resnet]'` installs the extra `resnet`; "
             "elsewhere, run `pip install torch timm`."
         )
-
-
-def fetch_pretrained(out: str | Path) -> None:
-    """Download the ImageNet weights from Hugging Face to `out`, and check their checksum."""
-    require_extra()
-    from huggingface_hub import hf_hub_download
-
-    try:
-        cached = Path(hf_hub_download(PRETRAINED_REPOSITORY, "model.safetensors"))
-    except OSError as error:
-        raise InputError(
-            f"Could not download {PRETRAINED_REPOSITORY} from Hugging Face: {error}"
-        ) from error
-    digest = hashlib.sha256(cached.read_bytes()).hexdigest()
-    if digest != PRETRAINED_SHA256:
-        raise InputError(
-            f"{cached} has the SHA-256 {digest}, not {PRETRAINED_SHA256}. Delete it and try again."
-        )
-    shutil.copyfile(cached, out)
 
 
 def train(

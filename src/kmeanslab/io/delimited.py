@@ -87,6 +87,7 @@ def read_delimited(path: Path, settings: ReadSettings) -> Table:
         notes + layout.notes,
         has_header=layout.header is not None,
         may_group_with_points=dialect.delimiter == ";",
+        length=content.count(b"\n") + (not content.endswith(b"\n")) if len(columns) == 1 else 0,
     )
     table = trim(table, settings)
     for line in table.places[np.isin(table.places, list(ragged))][:1]:

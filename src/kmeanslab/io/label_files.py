@@ -42,13 +42,14 @@ def from_table(
     if lines and single and not _SEVERAL_CELLS.fullmatch(lines.cells[0][-1].as_py().strip()):
         return _with_gaps(lines, rows)
     table = read(ReadSettings(hints=() if column is None else (column,)))
-    match = None if beside is None else _match_ids(table, beside)
+    match = None if beside is None else _match_ids(table, beside, column)
     others = [i for i in range(len(table.names)) if not match or i != match[0]]
     if column is not None:
         labels = table.cells.column(table.find(column, "column"))
     else:
         labels = table.cells.column(others[0]) if len(others) == 1 else _likeliest(table)
     if match is None:
+        notes.append("Matched the labels to the rows by their order.")
         return labels
     key, order = match
     notes.append(
@@ -58,16 +59,23 @@ def from_table(
     return labels.take(order)
 
 
-def _match_ids(table: Table, beside: pa.Table) -> tuple[int, pa.ChunkedArray] | None:
+def _match_ids(table: Table, beside: pa.Table, column: str | None) -> tuple[int, pa.Array] | None:
     """A column of ids that both tables have, and for each row of `beside` its place in `table`."""
     headings = [heading.strip().casefold() for heading in beside.column_names]
+    conflict, wanted = None, column and table.find(column, "column")
     for key, name in enumerate(table.names if table.has_header and len(table.names) > 1 else []):
-        if name.casefold() in headings:
+        if name.casefold() in headings and key != wanted:
             ids = as_text(table.cells.column(key)).combine_chunks()
-            order = pc.index_in(as_text(beside.column(headings.index(name.casefold()))), ids)
+            own = as_text(beside.column(headings.index(name.casefold()))).combine_chunks()
+            order, distinct = pc.index_in(own, ids), len(ids.unique())
             found = pc.count_distinct(order).as_py()
-            if len(ids.unique()) == len(ids) and 2 * found > min(len(ids), len(beside)):
+            if distinct == len(ids) and 2 * found > min(len(ids), len(beside)):
                 return key, order
+            if 2 * distinct > len(ids) and not ids.equals(own):  # then the order is no guide
+                fault = "some repeat" if distinct < len(ids) else "few are spelt as in the data"
+                conflict = conflict or f"its column {name!r} seems to hold ids, but {fault}."
+    if conflict:
+        raise InputError(f"{conflict} Mend them, or remove that column to go by the rows' order.")
     return None
 
 
@@ -78,7 +86,10 @@ def _with_gaps(lines: Table, rows: int) -> pa.ChunkedArray:
         cells[place - 1] = cell
     # A heading is a word that is not among the labels; the count alone could hide a short file.
     word = cells[0].strip() and not cells[0].strip().lstrip("-").isdigit()
-    if word and cells.count(cells[0]) == 1 and len(cells) == rows:
+    is_heading = bool(word) and cells.count(cells[0]) == 1
+    if len(cells) < rows == lines.length - is_heading:  # the last labels are unknown
+        cells += [""] * (lines.length - len(cells))
+    if is_heading and len(cells) == rows:
         raise InputError(f"{cells[0]!r} looks like a heading, and {rows - 1:,} labels follow it.")
     headed = cells[0].strip() and len(cells) == rows + 1 and word
     return pa.chunked_array([cells[1:] if headed else cells], pa.string())

@@ -7,6 +7,8 @@ import psutil
 
 from kmeanslab.errors import InputError
 
+FIT_BYTES_A_ROW = 64  # labels, bounds and costs
+
 
 def available_memory() -> int:
     """Bytes left under the tightest of the machine's, the container's and the process's limits."""

@@ -28,11 +28,9 @@ PHY_FEATURES = 78
 PHY_MISSING = dict.fromkeys((20, 21, 22, 44, 45, 46), 999) | dict.fromkeys((29, 55), 9999)
 
 CIFAR10_CLASSES = "airplane automobile bird cat deer dog frog horse ship truck".split()  # noqa: SIM905
-_CIFAR10_TRAIN = [f"data_batch_{number}.bin" for number in range(1, 6)]
 _CIFAR10_SPLITS = {
-    "train": _CIFAR10_TRAIN,
+    "train": [f"data_batch_{number}.bin" for number in range(1, 6)],
     "test": ["test_batch.bin"],
-    "all": [*_CIFAR10_TRAIN, "test_batch.bin"],
 }
 _CIFAR10_RECORD = 1 + 3 * 32 * 32
 
@@ -52,17 +50,13 @@ def read_phy_subset(path: PathLike) -> Dataset:
     return Dataset(X, numbered(PHY_FEATURES, "f"), truth=table[:, PHY_FEATURES].astype(int))
 
 
-def read_phy_official(path: PathLike, sample: int | None = 10_000, seed: int = 0) -> Dataset:
-    """A seeded sample, in file order, of phy_train.dat or of the archive that holds it."""
+def read_phy_official(path: PathLike) -> Dataset:
+    """phy_train.dat, or the archive that holds it."""
     path = Path(path)
     source: Path | io.BytesIO = path
     if path.name.endswith((".tar.gz", ".tgz", ".tar")):
         source = io.BytesIO(dict(read_members(path, ["phy_train.dat"]))["phy_train.dat"])
     table = _numbers(source, path.name, columns=2 + PHY_FEATURES)
-    if sample is not None:
-        if not 0 < sample <= len(table):
-            raise InputError(f"Cannot draw {sample} rows from the {len(table)} of {path.name}.")
-        table = table[np.sort(np.random.default_rng(seed).choice(len(table), sample, False))]
     ids, classes = table[:, :2].astype(np.int64).T
     return Dataset(table[:, 2:].copy(), numbered(PHY_FEATURES, "f"), ids=ids, truth=classes)
 

@@ -22,7 +22,7 @@ FORMATS = {
 }
 _COLUMNS = {"id", "truth", "hints", "features", "ignore", "missing", "missing_values"}
 _LAYOUT = {"decimal", "header", "skip_rows", "skip_footer"}
-_APPLICABLE = {
+APPLICABLE = {
     "text": _COLUMNS | _LAYOUT | {"delimiter", "encoding"},
     "excel": _COLUMNS | _LAYOUT | {"sheet"},
     "parquet": _COLUMNS | {"decimal", "skip_footer"},
@@ -79,7 +79,7 @@ class ReadSettings:
         """Refuse a setting that files of this format would ignore."""
         for setting in fields(self):
             given = getattr(self, setting.name) not in (setting.default, [])
-            if given and setting.name not in _APPLICABLE[kind]:
+            if given and setting.name not in APPLICABLE[kind]:
                 raise InputError(f"`{setting.name}` does not apply to {kind} files.")
 
     @property

@@ -24,6 +24,8 @@ class Table:
     may_group_with_points: bool = False
     #: For a workbook: the values of the cells that are stored as numbers, and null for the others.
     typed: pa.Table | None = None
+    #: For text: the number of lines, with the empty ones at the end.
+    length: int = 0
     names: list[str] = field(init=False)  # distinct, and none empty
 
     def __post_init__(self) -> None:

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import math
+import re
 import zipfile
 import zlib
 from pathlib import Path
@@ -27,7 +28,7 @@ def read_text(path: Path, encoding: str | None, notes: list[str]) -> bytes:
         steps=1,
         chunk_size=1,
         threshold=math.inf,
-        cp_isolation=[encoding] if encoding else _USUAL_ENCODINGS,
+        cp_isolation=[re.sub("(?i)[-_]sig$", "", encoding)] if encoding else _USUAL_ENCODINGS,
         preemptive_behaviour=False,
     ).best()
     if match is None or "\0" in str(match)[:200].partition("\n")[0]:

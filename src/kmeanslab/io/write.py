@@ -20,7 +20,7 @@ _SIGNED_NUMBER = (
 _BATCH_ROWS = 1 << 16
 
 
-def write_csv(path: str | os.PathLike[str], columns: Any, delimiter: str = ",") -> None:
+def write_csv(path: str | os.PathLike[str], columns: Any) -> None:
     """Write a dict of columns, a data frame or an Arrow table, as UTF-8. NaN and None are empty.
 
     Text that a spreadsheet would run as a formula gets an apostrophe in front.
@@ -29,22 +29,19 @@ def write_csv(path: str | os.PathLike[str], columns: Any, delimiter: str = ",") 
         named = list(columns.items())
         columns = pa.table([_to_arrow(c) for _, c in named], names=[str(n) for n, _ in named])
     batches = (batch.columns for batch in columns.to_batches(_BATCH_ROWS))
-    write_batches(path, columns.column_names, batches, delimiter)
+    write_batches(path, columns.column_names, batches)
 
 
 def write_batches(
-    path: str | os.PathLike[str],
-    names: list[str],
-    batches: Iterable[list[pa.Array]],
-    delimiter: str = ",",
+    path: str | os.PathLike[str], names: list[str], batches: Iterable[list[pa.Array]]
 ) -> None:
     """As `write_csv`, for rows that are made a batch of columns at a time."""
     threads = pa.cpu_count()
     with writing(path) as partial, partial.open("wb") as file, ThreadPoolExecutor(threads) as pool:
-        file.write(_lines([pa.array([name]) for name in names], delimiter))
+        file.write(_lines([pa.array([name]) for name in names]))
         pending: deque[Future[pa.Buffer]] = deque()
         for batch in batches:
-            pending.append(pool.submit(_lines, batch, delimiter))
+            pending.append(pool.submit(_lines, batch))
             if len(pending) > threads:
                 file.write(pending.popleft().result())
         for lines in pending:
@@ -58,16 +55,16 @@ def _to_arrow(column: Any) -> pa.Array:
         return pa.array([None if cell is None or cell != cell else str(cell) for cell in column])
 
 
-def _lines(columns: list[pa.Array], delimiter: str) -> pa.Buffer:
+def _lines(columns: list[pa.Array]) -> pa.Buffer:
     # Arrow's own writer quotes all text or none, and would turn 12.5 into "12.5".
-    cells = [_as_field(column, delimiter) for column in columns]
+    cells = [_as_field(column) for column in columns]
     if len(cells) == 1:  # an empty line would be skipped by readers
         cells = [pc.replace_substring_regex(cells[0], "^$", '""')]
     cells[-1] = pc.binary_join_element_wise(cells[-1], "\n", "")
-    return text_bytes(pc.binary_join_element_wise(*cells, delimiter))
+    return text_bytes(pc.binary_join_element_wise(*cells, ","))
 
 
-def _as_field(column: pa.Array, delimiter: str) -> pa.Array:
+def _as_field(column: pa.Array) -> pa.Array:
     text = as_text(column).fill_null("")
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return text
@@ -81,7 +78,7 @@ def _as_field(column: pa.Array, delimiter: str) -> pa.Array:
         )
         text = pc.if_else(formula, pc.binary_join_element_wise("'", text, ""), text)
     # Semicolons and tabs too: a spreadsheet may split on them, and would find a formula behind.
-    special = '"\r\n\t;' + delimiter
+    special = '"\r\n\t;,'
     if any(sign in content for sign in special.encode()):
         quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
         text = pc.if_else(pc.match_substring_regex(text, f"[{special}]"), quoted, text)

@@ -1,14 +1,13 @@
 """Put columns on a common scale, so that none decides the distances by its unit alone."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from kmeanslab.arrays import row_chunks
 from kmeanslab.errors import InputError
 
 METHODS = ("none", "standard", "minmax", "robust")
-_BLOCK_CELLS = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Scaling:
             if not self.offset.any() and (self.spread == 1).all():
                 return X
             out = np.empty(X.shape, scaled_dtype(X))
-        for rows in blocks(X):
+        for rows in row_chunks(X):
             out[rows] = (X[rows] - self.offset) / self.spread
         return out
 
@@ -35,12 +34,6 @@ class Scaling:
 
 def scaled_dtype(X: np.ndarray) -> type:
     return np.float32 if X.dtype == np.float32 else np.float64
-
-
-def blocks(X: np.ndarray) -> Iterator[slice]:
-    """Runs of rows small enough to convert and keep in the cache."""
-    step = max(1, _BLOCK_CELLS // X.shape[1])
-    return (slice(start, start + step) for start in range(0, len(X), step))
 
 
 def fit_scaling(X: np.ndarray, method: str) -> Scaling:
@@ -66,6 +59,6 @@ def mean_and_deviation(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's mean and standard deviation (over N), in float64 and without copying `X`."""
     # Measured from the first row, a constant column is exactly 0 and not rounding noise.
     origin = X[0].astype(np.float64)
-    mean = origin + sum(np.einsum("ij->j", X[rows] - origin) for rows in blocks(X)) / len(X)
-    centred = (X[rows] - mean for rows in blocks(X))
+    mean = origin + sum(np.einsum("ij->j", X[rows] - origin) for rows in row_chunks(X)) / len(X)
+    centred = (X[rows] - mean for rows in row_chunks(X))
     return mean, np.sqrt(sum(np.einsum("ij,ij->j", block, block) for block in centred) / len(X))

@@ -24,7 +24,7 @@ def render(template: str, **values: Any) -> str:
 def _sentence(text: str) -> Markup:
     """Escaped text whose `names` are set as code, and whose equations stay on one line."""
     safe = str(escape(text.replace(" = ", "\u00a0=\u00a0")))
-    return Markup(re.sub(r"`([\w.-]+)`", r"<code>\1</code>", safe))
+    return Markup(re.sub(r"`([\w.+-]+)`", r"<code>\1</code>", safe))
 
 
 def embedded(content: bytes, kind: str) -> str:

@@ -56,7 +56,9 @@ def dots(ax: Axes, table: pd.DataFrame, looks: Mapping[str, Look]) -> None:
 
 
 def cluster_colours(labels: np.ndarray) -> np.ndarray:
-    return to_rgba_array(CLUSTER_COLOURS)[labels % len(CLUSTER_COLOURS)]
+    """Noise, which an estimator labels -1, is light grey."""
+    places = np.where(labels < 0, -1, labels % len(CLUSTER_COLOURS))
+    return to_rgba_array([*CLUSTER_COLOURS, "lightgrey"])[places]
 
 
 def clustered(

@@ -14,6 +14,7 @@ import yaml
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
+from kmeanslab.io.atomic import writing
 from kmeanslab.io.write import write_csv
 from kmeanslab.report import style, verdicts
 from kmeanslab.report.document import Figure, Report, Table
@@ -74,7 +75,8 @@ def publish(report: Report, folder: Path) -> None:
     )
     (folder / "report.html").write_text(page, encoding="utf-8")
     (folder / "captions.rst").write_text(_as_rst(summary["captions"]), encoding="utf-8")
-    (folder / "summary.json").write_text(json.dumps(summary, indent=1), encoding="utf-8")
+    with writing(folder / "summary.json") as draft:  # last: the job is done once this exists
+        draft.write_text(json.dumps(summary, indent=1), encoding="utf-8")
 
 
 def slug(text: str) -> str:

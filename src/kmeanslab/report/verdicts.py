@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
@@ -16,6 +17,11 @@ VERBS = {
     UNDECIDED: ("is undecided", "are undecided"),
 }
 Worded = dict[str, str]
+
+
+def paper_a(settings: dict[str, Any]) -> str:
+    """Whose claims a study of blobs or images judges. Only the paper's own counts in its tally."""
+    return "Paper A" if settings["paper"] else "Paper A, on other data"
 
 
 def claims_frame(sections: list[Section]) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from kmeanslab.cluster.lift import lift
 from kmeanslab.cluster.result import Clustering
 from kmeanslab.errors import InputError
 from kmeanslab.hints.labels import disagreements, encode, keep_numbers
-from kmeanslab.io.memory import available_memory, require_memory
+from kmeanslab.io.memory import FIT_BYTES_A_ROW, available_memory, require_memory
 from kmeanslab.progress import announce
 from kmeanslab.reduce.pca import fit_pca
 from kmeanslab.reduce.scaling import Scaling, fit_scaling, scaled_dtype
@@ -26,7 +26,6 @@ DEFAULT_KS = range(2, 11)
 MOST_HINT_CLASSES = 1000  # to take K from; more are likelier ids than segments
 _STABILITY_ROWS = 10_000
 _FREE_WORK = 100_000  # rows × columns × K: a fit this small is restarted, as that takes no time
-_BYTES_A_ROW = 56  # labels, bounds and costs
 
 
 @dataclass(frozen=True)
@@ -125,7 +124,7 @@ def _ks_to_try(plan: Plan, rows: int, classes: int | None, notes: list[str]) -> 
 def _check_memory(rows: np.ndarray, plan: Plan, k: int) -> None:
     n, d = rows.shape
     sample = min(n, choose_k.SAMPLE_ROWS)
-    needed = n * _BYTES_A_ROW + 8 * (8 * k * d + k * k + sample * (sample + 2 * d))
+    needed = n * FIT_BYTES_A_ROW + 8 * (8 * k * d + k * k + sample * (sample + 2 * d))
     require_memory(needed, f"Clustering {n:,} rows into {k:,} clusters")
 
 

@@ -44,11 +44,6 @@ class Silhouette:
         return float(np.sum((between - within)[scored] / larger[scored]) / len(own))
 
 
-def silhouette(X: np.ndarray, labels: np.ndarray) -> float:
-    """The sampled silhouette of one labelling. For several, keep a `Silhouette`."""
-    return Silhouette(X)(labels)
-
-
 def stability(repeats: Sequence[np.ndarray]) -> np.ndarray:
     """For each repeat's labels, their adjusted Rand index with the next repeat's. NaN for one."""
     if len(repeats) < 2:

@@ -15,6 +15,7 @@ from kmeanslab.report.columns import counted
 from kmeanslab.report.document import Figure, Provenance, Report, Section, Table
 from kmeanslab.report.palette import INK
 from kmeanslab.report.tables import means
+from kmeanslab.report.verdicts import paper_a
 from kmeanslab.study.claims.paper_a import blobs_claims
 
 STUCK = 1.01  # a cost this far above the best marks a local minimum
@@ -68,7 +69,7 @@ def blobs_report(folder: Path, settings: dict[str, Any], provenance: dict[str, A
             "Points": f"{len(blobs.arrays['points']):,}",
             "Repeats": f"{settings['repeats']:,}",
         },
-        sections=[_strategies(blobs), _softness(blobs)],
+        sections=[_strategies(blobs, paper_a(settings)), _softness(blobs)],
         provenance=Provenance(
             settings,
             f"The seed {settings['seed']} draws the blobs, and with a repeat's number its starts.",
@@ -78,7 +79,7 @@ def blobs_report(folder: Path, settings: dict[str, Any], provenance: dict[str, A
     )
 
 
-def _strategies(blobs: Blobs) -> Section:
+def _strategies(blobs: Blobs, claimant: str) -> Section:
     plain, far, moved = (
         ("hard", "random", False),
         ("hard", "farthest", False),
@@ -113,7 +114,7 @@ def _strategies(blobs: Blobs) -> Section:
         f"split-and-merge makes that {stuck[1]:.0%}, and the farthest start {stuck[2]:.0%}."
     )
     claims = blobs_claims(blobs.strategies, blobs.sweep)
-    return Section("Local minima", blocks, [finding], claims, "Paper A")
+    return Section("Local minima", blocks, [finding], claims, claimant)
 
 
 def _draw_strategies(blobs: Blobs, panels: list[Panel]) -> Drawing:

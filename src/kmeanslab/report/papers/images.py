@@ -17,6 +17,7 @@ from kmeanslab.report.document import Figure, Provenance, Report, Section, Table
 from kmeanslab.report.palette import BUILT_IN, MUTED
 from kmeanslab.report.study import some
 from kmeanslab.report.tables import means
+from kmeanslab.report.verdicts import paper_a
 from kmeanslab.study.claims.paper_a import autoencoder_claims
 
 METHODS = {"pca": "PCA", "autoencoder": "Autoencoder", "soft_kmeans": "Soft", "kmeans": "Hard"}
@@ -62,7 +63,7 @@ def images_report(folder: Path, settings: dict[str, Any], provenance: dict[str, 
         | {"Colours": ", ".join(map(str, some(settings["k"], 8)))}
         | {"Trainings of each": str(settings["repeats"])},
         sections=[
-            _components(runs, [figure for own in figures for figure in own[:2]]),
+            _components(runs, [figure for own in figures for figure in own[:2]], paper_a(settings)),
             _colours(runs, [figure for own in figures for figure in own[2:]]),
         ],
         provenance=Provenance(
@@ -148,7 +149,7 @@ def _draw_losses(picture: Picture) -> Drawing:
     return figure
 
 
-def _components(runs: pd.DataFrame, figures: list[Figure]) -> Section:
+def _components(runs: pd.DataFrame, figures: list[Figure], claimant: str) -> Section:
     runs = runs.rename(columns={"size": "components"})
     keys = ["image", "components"]
     trained, pca = runs[runs.method == "autoencoder"], runs[runs.method == "pca"]
@@ -168,9 +169,7 @@ def _components(runs: pd.DataFrame, figures: list[Figure]) -> Section:
             f"In {counted(len(ratios), 'training')} at 1 and 2 components, the autoencoder's error "
             f"is at most {ratios.max():.6f} times PCA's."
         )
-    return Section(
-        "Components", [*figures, table], findings, autoencoder_claims(trained), "Paper A"
-    )
+    return Section("Components", [*figures, table], findings, autoencoder_claims(trained), claimant)
 
 
 def _colours(runs: pd.DataFrame, figures: list[Figure]) -> Section:

@@ -44,7 +44,8 @@ def scatter(ax: Axes, study: Study, run: pd.Series, projected: bool) -> None:
     if points.shape[1] == 1:  # spread a single column out by cluster
         points = np.column_stack([points, labels])
         centres, names = np.column_stack([centres, np.arange(len(centres))]), [names[0], "Cluster"]
-    sizes = np.clip(600 / np.bincount(labels)[labels], 3, 10)  # small clusters stay visible
+    _, own, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    sizes = np.clip(600 / counts[own], 3, 10)  # small clusters stay visible
     plots.clustered(ax, points, plots.cluster_colours(labels), centres, sizes)
     plots.count_merged(ax, centres, places)
     ax.set(xlabel=style.short(names[0]), ylabel=style.short(names[1]))

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
-from kmeanslab.io.settings import ReadSettings, format_of
+from kmeanslab.io.settings import APPLICABLE, ReadSettings, format_of
 from kmeanslab.study.config.base import Settings, Several, UserFile
 
 ORIGINS = ("path", "source", "builtin")
@@ -98,6 +98,8 @@ class DatasetSettings(ReadOptions):
             raise ValueError("the format franti takes two files: the points, then their labels.")
         if files > 1 and not self.is_graph and self.format != "franti":
             raise ValueError("several files are a series of graphs, and need `format: edges`.")
+        if self.format in ("phy", "phy_official") and self.missing == "drop":
+            raise ValueError("most physics rows lack a value, so missing accepts mean or median.")
         given = self.model_dump(exclude_defaults=True)
         for key in given.keys() - self._keys_that_apply():
             raise ValueError(f"{key} does not apply to this kind of data set.")
@@ -110,7 +112,7 @@ class DatasetSettings(ReadOptions):
         if self.is_graph:
             keys |= set(GRAPH_KEYS)
         if self.format == "edges" or (self.path and self.is_graph):
-            keys |= {"delimiter", "encoding", "header", "skip_rows"}
+            keys |= APPLICABLE["edges"]
         if self.format in ("phy", "phy_official"):
             keys.add("missing")
         return keys if self.builtin else keys | {"format"}

@@ -41,8 +41,6 @@ class Config:
     gpu: bool
     #: What runs when no target is named: the user's own studies, or else the demo.
     default: list[str]
-    #: For each study, the folder that its paths are relative to.
-    folders: dict[str, Path]
 
 
 @dataclass
@@ -87,8 +85,7 @@ def load_config(shipped: Path, own: Iterable[Path] = (), overrides: Any = None) 
             _link(study, datasets, series, f"{entries['studies'][name].origin}: studies.{name}")
     _check_groups(groups, studies)
     default = list(dict.fromkeys(own_studies)) or groups.get("demo", list(studies))
-    folders = {name: entry.folder for name, entry in entries["studies"].items()}
-    return Config(datasets, studies, groups, gpu, default, folders)
+    return Config(datasets, studies, groups, gpu, default)
 
 
 def _check(model: type[Model], entry: _Entry, *place: str) -> Model:

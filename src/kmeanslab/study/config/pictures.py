@@ -17,6 +17,7 @@ class BlobsStudy(Settings):
     kind: Literal["blobs"]
     title: str = "Starts, split-and-merge and β on blobs in the plane"
     description: str = ""
+    paper: bool = False  # whether they stand for paper A's blobs
 
     blobs: int = Field(6, ge=3, le=14)
     points: int = Field(100, ge=2, le=10_000)  # in each blob

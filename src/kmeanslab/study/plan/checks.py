@@ -13,11 +13,13 @@ from kmeanslab.study.plan.stamps import Plan
 
 def check_study(plan: Plan, study: str, uses_conda: bool) -> None:
     for part in plan.config.studies[study].dataset:
-        if isinstance(part.predictor, ResNet18) and not uses_conda:
-            from kmeanslab.hints.resnet import require_extra
-
-            require_extra()
         rows, columns, exact = plan.shape(part.name)
+        if isinstance(part.predictor, ResNet18):
+            _check_network(plan, study, part.name, part.predictor)
+            if not uses_conda:
+                from kmeanslab.hints.resnet import require_extra
+
+                require_extra()
         has = f"{part.name} has {rows} rows and {columns} columns, so it accepts"
         if exact and max(part.k) > rows:
             raise InputError(f"studies.{study}.k: {has} 1 to {rows}, not {max(part.k)}.")
@@ -26,6 +28,21 @@ def check_study(plan: Plan, study: str, uses_conda: bool) -> None:
                 raise InputError(
                     f"studies.{study}.reduction: {has} pca-1 to pca-{most}, not {reduction}."
                 )
+
+
+def _check_network(plan: Plan, study: str, dataset: str, network: ResNet18) -> None:
+    """What would otherwise show only after the training."""
+    _, columns, exact = plan.shape(dataset)
+    if (exact and columns != 3 * 32 * 32) or plan.config.datasets[dataset].scale != "none":
+        raise InputError(
+            f"studies.{study}.predictor: resnet18 accepts unscaled colour images of 32 × 32 "
+            f"pixels, in 3,072 columns. {dataset} is not such a data set."
+        )
+    if not network.weights and network.classes != 10:
+        raise InputError(
+            f"studies.{study}.predictor.classes: without weights, the network trains on CIFAR-10 "
+            f"and accepts 10, not {network.classes}."
+        )
 
 
 def check_estimators(plan: Plan, study: str) -> None:

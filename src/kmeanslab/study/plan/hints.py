@@ -9,7 +9,7 @@ from kmeanslab.study.plan.data import DataPlan, once
 from kmeanslab.study.plan.job import Job, RawFile, planned
 from kmeanslab.study.plan.resources import Needs, needs_for
 
-PRETRAINED = "data/raw/resnet18.a1_in1k.safetensors"
+PRETRAINED = "resnet18.a1_in1k.safetensors"
 _NETWORK_THREADS = 8
 
 
@@ -94,7 +94,7 @@ class HintPlan(DataPlan):
             self.keys,
             "training.train",
             f"data/models/{dataset}/epochs{epochs}.{{key}}.safetensors",
-            {"archive": archive, "pretrained": RawFile(PRETRAINED, "checked by its fetch")},
+            {"archive": archive, "pretrained": self.download(PRETRAINED)},
             {"epochs": epochs, "sample": settings.sample},
             Needs(_NETWORK_THREADS, 6000, 10 + epochs * self.shape(dataset).rows // 1000),
         )

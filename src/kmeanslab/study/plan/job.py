@@ -52,6 +52,9 @@ class Job:
     def users_files(self) -> list[str]:
         """The user's data and code that the job reads, which they might edit while it waits."""
         data = [i.path for i in self.inputs.values() if isinstance(i, RawFile) and i.is_users]
+        # A .npy file is not copied, so the jobs after its preparation read it too.
+        upstream = [i.settings for i in self.inputs.values() if isinstance(i, Job)]
+        data += [settings["link_to"] for settings in upstream if "link_to" in settings]
         return sorted([*data, *code_of(*self.code).users_files])
 
 

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 from packaging.markers import Marker
 
 from kmeanslab.io.atomic import writing
+from kmeanslab.io.checksums import file_sha256
 from kmeanslab.study.plan.code import code_of
 
 KEY_LENGTH = 16
@@ -59,11 +60,7 @@ def _installed_version(name: str) -> str | None:
 @cache
 def content_hash(path: Path) -> str:
     """A file's SHA-256."""
-
-    def read() -> str:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-
+    read = partial(file_sha256, path)
     return remembered(path, "sha256", read) if path.stat().st_size > _QUICK_TO_HASH else read()
 
 

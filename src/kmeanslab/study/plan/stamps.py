@@ -9,14 +9,21 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from kmeanslab.cluster.registry import ALGORITHMS
 from kmeanslab.study.config.pictures import BUILT_IN_IMAGES, SOURCE_IMAGES
 from kmeanslab.study.plan.code import PACKAGE, code_of
+from kmeanslab.study.plan.data import PASSES_PER_CENTRE
 from kmeanslab.study.plan.keys import KEY_LENGTH, content_hash
+from kmeanslab.study.plan.resources import Needs, Shape, needs_for
 from kmeanslab.study.plan.studies import StudyPlan
 
 _K_MEANS = ("kmeanslab.cluster.kmeans", "kmeanslab.cluster.soft")
+#: The code's hash leaves the registry's entries out, and these studies rely on two of them.
+_DEFAULTS = [ALGORITHMS[name].defaults for name in ("kmeans", "soft_kmeans")]
 _BLOBS = ("kmeanslab.study.tasks.blobs", *_K_MEANS)
 _IMAGES = ("kmeanslab.study.tasks.images", *_K_MEANS)
+_BLOB_STRATEGIES = 8
+_DRAWING_MB = 1200
 _REPORT_BUILDERS = {
     "clustering": "kmeanslab.report.clustering.clustering_report",
     "blobs": "kmeanslab.report.papers.blobs.blobs_report",
@@ -29,10 +36,12 @@ class Plan(StudyPlan):
         return self._stamp(f"score/{study}", ("kmeanslab.study.tasks.score",), self.manifest(study))
 
     def blobs_settings(self, study: str) -> dict[str, Any]:
-        return self.config.studies[study].model_dump(exclude={"kind", "title", "description"})
+        return self.config.studies[study].model_dump(
+            exclude={"kind", "title", "description", "paper"}
+        )
 
     def blobs_stamp(self, study: str) -> str:
-        return self._stamp(f"fit_blobs/{study}", _BLOBS, self.blobs_settings(study))
+        return self._stamp(f"fit_blobs/{study}", _BLOBS, self.blobs_settings(study), _DEFAULTS)
 
     def image_path(self, study: str, name: str) -> str:
         image = self.config.studies[study].named[name]
@@ -50,7 +59,22 @@ class Plan(StudyPlan):
     def image_stamp(self, study: str, name: str) -> str:
         content = self._image_source(study, name)["sha256"]
         settings = self.image_settings(study)
-        return self._stamp(f"fit_image/{study}/{name}", _IMAGES, settings, content)
+        return self._stamp(f"fit_image/{study}/{name}", _IMAGES, settings, content, _DEFAULTS)
+
+    def picture_needs(self, study: str) -> Needs:
+        """Of the fits of a study of blobs, or of one image."""
+        settings = self.config.studies[study]
+        if settings.kind == "blobs":
+            fits = settings.repeats * (_BLOB_STRATEGIES + len(settings.beta))
+            shape, centres = Shape(settings.blobs * settings.points, 2), fits * settings.blobs
+        else:
+            shape, centres = Shape(settings.max_side**2, 3), 2 * sum(settings.k)
+        return needs_for(shape, centres * PASSES_PER_CENTRE, copies=8)
+
+    def page_needs(self, study: str) -> Needs:
+        is_clustering = self.config.studies[study].kind == "clustering"
+        needs = self.score_needs(study) if is_clustering else Needs()
+        return needs._replace(mem_mb=needs.mem_mb + _DRAWING_MB)
 
     def page(self, study: str) -> dict[str, Any]:
         """The function that builds a study's report, and its arguments besides the folder."""

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from kmeanslab.arrays import as_rows
+from kmeanslab.arrays import as_rows, check_values, row_chunks
 from kmeanslab.errors import InputError
 from kmeanslab.hints.labels import encode
 from kmeanslab.io.dataset import Dataset
-from kmeanslab.reduce.scaling import blocks, fit_scaling
+from kmeanslab.reduce.scaling import fit_scaling
 from kmeanslab.study.store import save_blocks
 
 log = logging.getLogger(__name__)
@@ -28,6 +28,8 @@ def save(
 ) -> None:
     """`link_to` is the user's .npy file, which stands in for a copy if it can be used as it is."""
     X = dataset.X
+    for block in row_chunks(X):  # before a sample or a scale hides where a fault lies
+        check_values(as_rows(X[block], check=False), first_row=block.start)
     chosen: Any = np.s_[:]
     in_file = len(X) if dataset.kept is None else len(dataset.kept)
     places = None if dataset.kept is None else np.flatnonzero(dataset.kept)
@@ -42,7 +44,7 @@ def save(
         rows.symlink_to(os.path.relpath(Path(link_to).resolve(), output.resolve()))
     else:
         scaling = fit_scaling(X, scale)
-        save_blocks(rows, len(X), (_usable(scaling.apply(X[block])) for block in blocks(X)))
+        save_blocks(rows, len(X), (_usable(scaling.apply(X[block])) for block in row_chunks(X)))
     as_rows(np.load(rows, mmap_mode="r"))
 
     def save_labels(name: str, labels: np.ndarray) -> list[str]:

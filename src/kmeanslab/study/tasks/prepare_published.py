@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from kmeanslab.errors import InputError
 from kmeanslab.io import published as parsers
 from kmeanslab.io.dataset import Dataset
 from kmeanslab.io.missing import fill_missing
@@ -16,7 +15,7 @@ from kmeanslab.study.tasks.prepare import save
 _PARSERS: dict[str, Callable[..., Dataset]] = {
     "seeds": parsers.read_seeds,
     "phy": parsers.read_phy_subset,
-    "phy_official": partial(parsers.read_phy_official, sample=None),
+    "phy_official": parsers.read_phy_official,
     "cifar10": parsers.read_cifar10,
     "cifar10_train": partial(parsers.read_cifar10, split="train"),
     "franti": parsers.read_franti,
@@ -32,8 +31,6 @@ def published(
     **settings: Any,
 ) -> None:
     dataset = _PARSERS[format](*filter(None, (file, second_file)))
-    if missing == "drop":
-        raise InputError("Most physics rows lack a value, so `missing` accepts mean or median.")
     if missing != "error":
         holed = parsers.phy_missing_to_nan(dataset.X)
         dataset.X = fill_missing(holed, missing)

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from kmeanslab.arrays import row_chunks
 from kmeanslab.errors import InputError
 from kmeanslab.reduce.pca import Axes, fit_pca
-from kmeanslab.reduce.scaling import blocks, fit_scaling
+from kmeanslab.reduce.scaling import fit_scaling
 from kmeanslab.study.store import Prepared, save_blocks
 from kmeanslab.study.timing import timed
 
@@ -25,7 +26,7 @@ def project(output: Path, data: Path, components: int, standardise: bool) -> Non
     def reduce() -> Axes:
         rows = standardised(X, scratch) if standardise else X
         axes = fit_pca(rows, components)
-        save_blocks(output / "rows.npy", len(X), (axes.project(rows[b]) for b in blocks(rows)))
+        save_blocks(output / "rows.npy", len(X), (axes.project(rows[b]) for b in row_chunks(rows)))
         return axes
 
     _, seconds = timed(reduce)
@@ -37,5 +38,5 @@ def standardised(X: np.ndarray, scratch: Path) -> np.ndarray:
     """On disk, since it may be larger than memory."""
     scaling = fit_scaling(X, "standard")
     scratch.unlink(missing_ok=True)
-    save_blocks(scratch, len(X), (scaling.apply(X[block]) for block in blocks(X)))
+    save_blocks(scratch, len(X), (scaling.apply(X[block]) for block in row_chunks(X)))
     return np.load(scratch, mmap_mode="r")
