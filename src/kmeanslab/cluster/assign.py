@@ -69,17 +69,18 @@ def assign(X: ndarray, centres: ndarray, weights: ndarray | None = None) -> tupl
     return labels, float(row_costs(X, centres, labels, as_weights(weights, len(X))).sum())
 
 
-def part_count(X: ndarray, k: int) -> int:
+def part_count(X: ndarray, k: int, work: float) -> int:
     """Into how many stretches a sum over rows is cut. The thread count must have no say in it."""
-    return max(1, min(X.size >> 16, 32, len(X) // (8 * k), (1 << 22) // (k * X.shape[1])))
+    return max(1, min(int(work) >> 15, 32, len(X) // (8 * k), (1 << 22) // (k * X.shape[1])))
 
 
 def cluster_totals(X: ndarray, labels: ndarray, k: int, weights: ndarray) -> ndarray:
     """For each label: the weighted column sums, the weight and the number of weighted rows."""
-    parts = np.zeros((part_count(X, k), k, X.shape[1] + 2))
+    work = _pass_work(X)
+    parts = np.zeros((part_count(X, k, work / 2), k, X.shape[1] + 2))
     labels = frozen(np.ascontiguousarray(labels, np.int32))
     share(
-        _pass_work(X) if len(parts) > 1 else 0,
+        work if len(parts) > 1 else 0,
         exact.sum_clusters,
         frozen(X),
         weights,

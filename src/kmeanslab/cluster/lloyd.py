@@ -4,10 +4,11 @@ import numpy as np
 from numpy import ndarray
 
 from ..arrays import as_centres
-from ..kernels import bounds, lloyd, threads
+from ..kernels import bounds, lloyd
 from ..kernels.exact import block_rows
 from ..kernels.frame import NORMS, Frame, empty_points
 from ..kernels.groups import Groups
+from ..kernels.rounds import lead
 from ..kernels.threads import share
 from ..kernels.tiles import row_work
 from ..progress import announce
@@ -70,12 +71,12 @@ class Lloyd:
         )
         self.labels = self.bounds.labels[:n]
         self.groups = _new_groups(X, len(centres))
-        self.progress = np.zeros(4)
+        self.progress = np.zeros(3)
         self._reassign(scan_all=True)
         self._recount()
 
-    def _reassign(self, scan_all: bool = False, work: float | None = None) -> None:
-        work = work or scan_work(self.X, len(self.centres))
+    def _reassign(self, scan_all: bool = False) -> None:
+        work = scan_work(self.X, len(self.centres))
         share(
             work,
             bounds.reassign,
@@ -103,9 +104,12 @@ class Lloyd:
     def run(self, max_iter: int = 300, least_shift: float = -1.0, least_gain: float = -1.0) -> None:
         """Iterate until no row moves, or an update's squared shift or its gain is that small."""
         progress, means = self.progress, np.empty_like(self.centres)
-        progress[:] = 0, np.inf, np.inf, 0
+        progress[:], reason = (0, np.inf, np.inf), None
         while True:
-            reason = lloyd.iterate(
+            reason = lead(
+                scan_work(self.X, len(means)),
+                reason == lloyd.PAUSED,
+                lloyd.iterate,
                 self.X,
                 self.weights,
                 self.centres,
@@ -119,10 +123,8 @@ class Lloyd:
                 max_iter,
                 least_shift,
                 least_gain,
-                threads.WORTH_SHARING,
             )
-            if reason == lloyd.SHARE:
-                self._reassign(work=progress[lloyd.WORK])
+            if reason == lloyd.PAUSED:
                 announce("iterating")
             elif reason == lloyd.STALE:
                 self._recount()
@@ -133,7 +135,7 @@ class Lloyd:
                 self.totals[empty] = 0
                 self.peaks[empty] = 0
                 self.move_to(means)
-                progress[:3] = progress[lloyd.ITERATIONS] + 1, np.inf, np.inf
+                progress[:] = progress[lloyd.ITERATIONS] + 1, np.inf, np.inf
             else:
                 self.n_iter = max(self.n_iter, int(progress[lloyd.ITERATIONS]))
                 self.converged = reason == lloyd.CONVERGED
@@ -142,7 +144,8 @@ class Lloyd:
     def settle(self, max_iter: int = 300, least_shift: float = -1.0) -> None:
         """Run, and end on freshly summed means, so that a partition always gives the same bits."""
         self.run(max_iter, least_shift)
-        while self.converged and (self.X.dtype.kind == "f" or len(self.weights)):
+        is_exact = self.X.dtype.kind != "f" and not len(self.weights)
+        while self.converged and not is_exact and self.X.size > lloyd.FEW_VALUES:
             max_iter -= int(self.progress[lloyd.ITERATIONS])
             self._recount()
             if not self.move_to(self.totals[:, :-2] / self.totals[:, -2:-1]):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
@@ -122,6 +123,11 @@ def check_params(name: str, params: dict[str, Any]) -> dict[str, Any]:
     return ALGORITHMS[name].defaults | params
 
 
+@cache
+def _load(module: str) -> Any:
+    return import_module(module)
+
+
 def fit(
     name: str,
     X: "ndarray",
@@ -138,8 +144,7 @@ def fit(
         raise InputError(f"n_clusters must be a whole number from 1, not {k!r}")
     if algorithm.hinted and hints is None:
         raise InputError(f"{name} needs hints")
-    run = import_module(algorithm.module).fit
-    pose = import_module(f"{_HERE}.problem").pose
+    run, pose = _load(algorithm.module).fit, _load(f"{_HERE}.problem").pose
     problem = pose(X, int(k), weights, hints if algorithm.hinted else None, seed)
     result: Clustering = run(problem, **params)
     result.history = problem.history.ending_at(result.cost)

@@ -8,6 +8,7 @@ from numpy import ndarray
 from ..arrays import UNWEIGHTED, as_centres, frozen
 from ..kernels import soft
 from ..kernels.frame import SCALE, Frame, empty_points
+from ..kernels.rounds import lead
 from ..kernels.threads import share
 from . import kmeans
 from .assign import all_distances, assign, mean_variance, nearest, part_count, scan_work
@@ -38,12 +39,13 @@ class _Pass:
         scores: int = 1,
         out: ndarray = _NO_ROWS,
     ) -> None:
-        (k, d), parts = centres.shape, part_count(X, len(centres))
+        k, d = centres.shape
+        self.work = 3 * scan_work(X, k)
+        parts = part_count(X, k, self.work)
         self.frame = Frame(centres.sum(axis=0) / k, *empty_points(k, d, centres))
         self.frame.numbers[SCALE] = 1.0
         soft.place_soft_centres(centres, self.frame)
         self.sums, self.scores = np.empty((parts, k, d + 1)), np.empty((parts, scores))
-        self.work = 5 * scan_work(X, k) if parts > 1 else 0
         squared = metric == "sqeuclidean"
         self.arguments = X, weights, self.frame, float(beta), squared, self.sums, self.scores, out
 
@@ -82,12 +84,10 @@ class _Solver:
         X, weights, centres, done = self.problem.X, self.problem.weights, as_centres(start), 0
         step = _Pass(X, weights, centres, beta, self.metric)
         while done < self.max_iter:
-            if step.work:
-                step.run()
-                count, shift = 1, soft.take_means(step.sums, step.frame, centres)
-            else:  # a pass takes less time than a call from Python
-                most = min(self.max_iter - done, 50)
-                count, shift = soft.iterate_alone(*step.arguments, centres, most, self.tol)
+            limits = self.max_iter - done, self.tol, step.work
+            count, shift = lead(
+                step.work, done > 0, soft.iterate, *step.arguments, centres, *limits
+            )
             done += count
             self.problem.history.note(float(step.scores.sum()), "softening")
             if shift <= self.tol:

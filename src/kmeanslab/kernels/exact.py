@@ -79,17 +79,25 @@ def add_row(X: ndarray, i: int, weight: float, count: float, totals: ndarray, j:
     put(totals, at + d + 1, get(totals, at + d + 1) + count)
 
 
+@inlined
+def add_rows(
+    X: ndarray, weights: ndarray, labels: ndarray, start: int, stop: int, totals: ndarray, at: int
+) -> None:
+    """Add to the clusters' totals, which begin at row `at`. Negative labels are skipped."""
+    for i in range(start, stop):
+        label, weight = get(labels, i), weight_of(weights, i)
+        if label >= 0 and weight > 0:
+            add_row(X, i, weight, 1.0, totals, at + label)
+
+
 @kernel
 def sum_clusters(
     X: ndarray, weights: ndarray, labels: ndarray, parts: ndarray, tickets: ndarray
 ) -> None:
-    """Fill `parts[p]` with the totals of the p-th stretch of rows. Negative labels are skipped."""
+    """Fill `parts[p]` with the totals of the p-th stretch of rows."""
     n, count, k = len(X), len(parts), parts.shape[1]
     for part in claimed(tickets, count):
-        for i in range(n * part // count, n * (part + 1) // count):
-            label, weight = get(labels, i), weight_of(weights, i)
-            if label >= 0 and weight > 0:
-                add_row(X, i, weight, 1.0, parts, part * k + label)
+        add_rows(X, weights, labels, n * part // count, n * (part + 1) // count, parts, part * k)
 
 
 @kernel

@@ -4,11 +4,13 @@ import numpy as np
 from numpy import ndarray
 
 from .bounds import DRIFT, Bounds, reassign, survey_motion
-from .exact import add_row, block_rows, squared_distance, weight_of
+from .exact import add_row, add_rows, block_rows, squared_distance, weight_of
 from .frame import HUGE, Frame, place_centres, upper_bound
 from .groups import Groups
 from .jit import kernel, routine
+from .rounds import HELPING, close_round, join_round, leave_round, open_round
 from .simd import get, maximum, minimum, put
+from .threads import WORTH_SHARING
 from .tiles import new_workspace, row_work
 
 # Why `iterate` returned.
@@ -16,10 +18,12 @@ CONVERGED = 0  # no row moved
 STOPPED = 1  # it reached `max_iter` or a tolerance
 EMPTY = 2  # a cluster has no rows
 STALE = 3  # the totals must be summed afresh
-SHARE = 4  # the centres have moved, and the rows are worth reassigning on several threads
+PAUSED = 4  # it has worked for a stint
 
 # Entries of the array `progress`.
-ITERATIONS, SHIFT, GAIN, WORK = range(4)
+ITERATIONS, SHIFT, GAIN = range(3)
+
+FEW_VALUES = 4096  # with no more in X, the totals are summed afresh in each iteration
 
 
 @kernel
@@ -39,6 +43,13 @@ def apply_moves(X: ndarray, weights: ndarray, bounds: Bounds, totals: ndarray) -
                 add_row(X, i, weight, 1.0, totals, np.int64(get(bounds.labels, i)))
         put(bounds.tallies, 2 * block, 0)
     return moved
+
+
+@routine
+def _sum_afresh(X: ndarray, weights: ndarray, bounds: Bounds, totals: ndarray) -> None:
+    for at in range(totals.size):
+        put(totals, at, 0.0)
+    add_rows(X, weights, bounds.labels, 0, len(X), totals, 0)
 
 
 @routine
@@ -108,19 +119,25 @@ def iterate(
     max_iter: int,
     least_shift: float,
     least_gain: float,
-    worth_sharing: float,
+    board: ndarray,
+    stint: int,
 ) -> int:
     """Alternate means and labels, from labels that match the centres."""
     (n, d), k = X.shape, len(centres)
-    tickets = np.empty(1, np.int64)
-    while True:
+    while stint == HELPING and join_round(board, len(bounds.tallies)):
+        reassign(X, centres, frame, bounds, groups, False, board)
+        leave_round(board)
+    work = 0.0
+    while work < stint:
         moved = suspects = 0
         for block in range(len(bounds.tallies)):
             moved += get(bounds.tallies, 2 * block)
             suspects += get(bounds.tallies, 2 * block + 1)
-        if moved > n // 4 and moved * d > worth_sharing:
+        if moved > n // 4 and moved * d > WORTH_SHARING:
             return STALE
         apply_moves(X, weights, bounds, totals)
+        if X.size <= FEW_VALUES:
+            _sum_afresh(X, weights, bounds, totals)
         if get(progress, ITERATIONS) >= max_iter:
             return STOPPED
         trouble = _take_means(totals, peaks, means)
@@ -132,8 +149,8 @@ def iterate(
         put(progress, ITERATIONS, get(progress, ITERATIONS) + 1)
         if get(progress, SHIFT) == 0:
             return CONVERGED
-        put(progress, WORK, 1.5 * n + suspects * row_work(d, k))
-        if get(progress, WORK) >= worth_sharing:
-            return SHARE
-        put(tickets, 0, 0)
-        reassign(X, centres, frame, bounds, groups, False, tickets)
+        work += 1.5 * n + suspects * row_work(d, k)
+        open_round(board)
+        reassign(X, centres, frame, bounds, groups, False, board)
+        close_round(board)
+    return PAUSED

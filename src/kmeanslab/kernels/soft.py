@@ -9,6 +9,7 @@ from numpy import ndarray
 from .exact import weight_of
 from .frame import Frame, aligned_zeros
 from .jit import inlined, kernel, routine
+from .rounds import HELPING, close_round, join_round, leave_round, open_round
 from .simd import (
     Vector,
     fma,
@@ -165,8 +166,8 @@ def place_soft_centres(centres: ndarray, frame: Frame) -> None:
             put(frame.points, j * width + f, get(centres, j * d + f) - get(frame.origin, f))
 
 
-@kernel
-def take_means(sums: ndarray, frame: Frame, centres: ndarray) -> float:
+@routine
+def _take_means(sums: ndarray, frame: Frame, centres: ndarray) -> float:
     """Move the centres to a pass's means, or to NaN without mass. Return the largest step."""
     parts, (k, d), shift = len(sums), centres.shape, 0.0
     for part in range(1, parts):
@@ -183,7 +184,7 @@ def take_means(sums: ndarray, frame: Frame, centres: ndarray) -> float:
 
 
 @kernel
-def iterate_alone(
+def iterate(
     X: ndarray,
     weights: ndarray,
     frame: Frame,
@@ -195,13 +196,20 @@ def iterate_alone(
     centres: ndarray,
     most: int,
     tol: float,
+    work: float,
+    board: ndarray,
+    stint: int,
 ) -> tuple[int, float]:
-    """Up to `most` iterations on one thread. Return their number and the last one's shift."""
-    tickets, count, shift = np.empty(1, np.int64), 0, np.inf
-    while count < most:
-        put(tickets, 0, 0)
-        soft_pass(X, weights, frame, beta, squared, sums, scores, out, tickets)
-        count, shift = count + 1, take_means(sums, frame, centres)
+    """Up to `most` iterations, each that much `work`. Return their number and the last shift."""
+    while stint == HELPING and join_round(board, len(sums)):
+        soft_pass(X, weights, frame, beta, squared, sums, scores, out, board)
+        leave_round(board)
+    count, shift = 0, np.inf
+    while count < most and count * work < stint:
+        open_round(board)
+        soft_pass(X, weights, frame, beta, squared, sums, scores, out, board)
+        close_round(board)
+        count, shift = count + 1, _take_means(sums, frame, centres)
         if not tol < shift < np.inf:
             break
     return count, shift

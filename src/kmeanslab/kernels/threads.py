@@ -8,7 +8,7 @@ several callers at once.
 
 import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -56,15 +56,18 @@ def _pool(process: int, size: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(size, thread_name_prefix="kmeanslab")
 
 
+def start_helpers(count: int, function: Callable[..., Any], *args: Any) -> list[Future[Any]]:
+    pool = _pool(os.getpid(), thread_count() - 1)
+    return [pool.submit(function, *args) for _ in range(count)]
+
+
 def share(work: float, function: Callable[..., Any], *args: Any) -> None:
     """Call `function(*args, tickets)` on as many threads as the work deserves."""
     tickets = np.zeros(1, np.int64)
     if work < WORTH_SHARING or (threads := thread_count()) == 1:
         function(*args, tickets)
         return
-    pool = _pool(os.getpid(), threads - 1)
-    wanted = min(threads - 1, int(work // WORTH_SHARING))
-    helpers = [pool.submit(function, *args, tickets) for _ in range(wanted)]
+    helpers = start_helpers(min(threads - 1, int(work // WORTH_SHARING)), function, *args, tickets)
     function(*args, tickets)
     for helper in helpers:
         if not helper.cancel():
@@ -109,6 +112,6 @@ def claimed(typing: Any, tickets: Any, count: Any) -> Any:
 @iternext_impl(RefType.UNTRACKED)
 def _claim_next(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
     counter, count = cgutils.unpack_tuple(builder, args[0], 2)
-    ticket = builder.atomic_rmw("add", counter, count.type(1), "monotonic")
+    ticket = builder.atomic_rmw("add", counter, count.type(1), "seq_cst")
     result.set_valid(builder.icmp_signed("<", ticket, count))
     result.yield_(ticket)

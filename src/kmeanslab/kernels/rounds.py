@@ -1,0 +1,125 @@
+"""Threads that stay inside a compiled loop, and share each of its rounds.
+
+An iteration may take less time than waking a thread. So the caller leads the loop, and the helpers
+wait beside it on a board, whose first entry is the ticket counter of `threads.claimed`. The leader
+waits only for helpers that have joined the round, so one that comes late or never costs nothing.
+"""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numpy import ndarray
+
+from .jit import inlined, intrinsic
+from .threads import start_helpers, thread_count
+
+# Work is in nanoseconds on one core, as in `threads`.
+_WORTH_A_HELPER = 40_000  # of a round
+_TRIAL = 250_000  # a loop of small rounds first runs alone for this much, as most end by then
+_STINT = 20_000_000  # after this much a loop pauses, so that Python can hear of Ctrl-C
+HELPING = 0
+_TICKET, _BUSY, _IS_OVER = range(3)
+_CLOSED = 1 << 40
+_NEW_BOARD = np.array([_CLOSED, 0, 0])
+_YIELD = "SwitchToThread" if sys.platform == "win32" else "sched_yield"
+
+
+def lead(work: float, is_resumed: bool, loop: Callable[..., Any], *args: Any) -> Any:
+    """Return `loop(*args, board, stint)`, whose largest round takes that much `work`.
+
+    Helpers run the same function with a stint of `HELPING`.
+    """
+    board = _NEW_BOARD.copy()
+    if work < _WORTH_A_HELPER or (threads := thread_count()) == 1:
+        return loop(*args, board, _STINT)
+    if work < _TRIAL and not is_resumed:
+        return loop(*args, board, _TRIAL)
+
+    def assist() -> None:
+        try:
+            loop(*args, board, HELPING)
+        except BaseException:
+            board[_BUSY] = -_CLOSED  # or the leader would wait for ever
+            raise
+
+    helpers = start_helpers(min(threads - 1, int(work // _WORTH_A_HELPER)), assist)
+    try:
+        return loop(*args, board, _STINT)
+    finally:
+        board[_IS_OVER] = 1
+        # Helpers touch nothing from here on, but they keep large arrays alive until they leave.
+        for helper in helpers:
+            if not helper.cancel() and (work > _STINT or board[_BUSY] < 0):
+                helper.result()
+
+
+def _entry(context: Any, builder: Any, kind: Any, args: Any) -> Any:
+    return builder.gep(context.make_array(kind)(context, builder, args[0]).data, [args[1]])
+
+
+@intrinsic
+def _read(typing: Any, board: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load_atomic(_entry(context, builder, board, args), "seq_cst", 8)
+
+    return types.int64(board, types.intp), generate
+
+
+@intrinsic
+def _write(typing: Any, board: Any, at: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store_atomic(args[2], _entry(context, builder, board, args), "seq_cst", 8)
+
+    return types.void(board, types.intp, types.int64), generate
+
+
+@intrinsic
+def _add(typing: Any, board: Any, at: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.atomic_rmw("add", _entry(context, builder, board, args), args[2], "seq_cst")
+
+    return types.void(board, types.intp, types.int64), generate
+
+
+@intrinsic
+def _give_way(typing: Any) -> Any:
+    """Let any other thread that wants this core have it."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        kind = ir.FunctionType(ir.IntType(32), [])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, _YIELD), [])
+
+    return types.void(), generate
+
+
+@inlined
+def open_round(board: ndarray) -> None:
+    _write(board, _TICKET, 0)
+
+
+@inlined
+def close_round(board: ndarray) -> None:
+    """Once the leader has found no ticket left, wait for the blocks that others are still on."""
+    while _read(board, _BUSY) > 0:
+        _give_way()
+
+
+@inlined
+def join_round(board: ndarray, blocks: int) -> bool:
+    """Wait for a round that has tickets left, or return False once the loop is over."""
+    while not _read(board, _IS_OVER):
+        if _read(board, _TICKET) < blocks:
+            _add(board, _BUSY, 1)
+            return True
+        _give_way()
+    return False
+
+
+@inlined
+def leave_round(board: ndarray) -> None:
+    _add(board, _BUSY, -1)
