@@ -9,7 +9,7 @@ import pytest
 import kmeanslab
 
 PACKAGE = Path(kmeanslab.__file__).parent
-BASE = {"errors", "progress"}
+BASE = {"errors", "process", "progress"}
 CORE = BASE | {"kernels", "arrays", "cluster", "reduce", "hints"}
 #: What each part may import, besides itself.
 BELOW = {

@@ -74,7 +74,7 @@ def _provenance(study: Study) -> Provenance:
     sources = {
         source["name"]: source
         for name, facts in study.datasets.items()
-        for source in facts["sources"] or [_built_in(study, name)]
+        for source in (facts["sources"] or [_built_in(study, name)]) + facts["hint_sources"]
     }
     datasets = {name: facts["settings"] for name, facts in study.datasets.items()}
     return Provenance(

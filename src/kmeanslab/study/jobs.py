@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from kmeanslab.errors import InputError
+from kmeanslab.process import spare_collections
 
 SERVER_VARIABLE = "KMEANSLAB_SERVER"
 _THREAD_VARIABLES = ("NUMBA", "OMP", "OPENBLAS", "MKL")
@@ -63,6 +64,7 @@ def limit_threads(count: int) -> None:
 def logged(log: str | Path, threads: int = 1) -> Iterator[None]:
     """Send all output and any traceback to `log`. A failure exits with a line for the console."""
     limit_threads(threads)
+    spare_collections()
     console, start = [os.dup(1), os.dup(2)], time.perf_counter()
     try:
         with Path(log).open("w") as file:

@@ -21,6 +21,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
+from kmeanslab.process import spare_collections
 from kmeanslab.study.jobs import SERVER_VARIABLE, execute, limit_threads
 
 
@@ -42,6 +43,7 @@ def start() -> None:
 
 def _serve(listener: socket.socket) -> None:
     limit_threads(1)
+    spare_collections()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the system then reaps the forks
     # Standard input becomes readable only by closing, which is when Snakemake has gone.

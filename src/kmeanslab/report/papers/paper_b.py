@@ -102,7 +102,7 @@ def _findings(lowers: list[Claim], names: list[str]) -> list[str]:
     return [
         f"Paper B's main claim, that PCA lowers the cost, holds in {held} of {len(lowers)} cases "
         f"on {listed(names, code=True)}. With 2 components, the cost in the original space is "
-        f"{ratios[0]:.3f} to {ratios[-1]:.3f} times that without."
+        f"{ratios[0]:.3f} to {ratios[-1]:.3f} times that without, if both take the same last step."
     ]
 
 

@@ -72,7 +72,7 @@ def _findings(study: Study, effects: pd.DataFrame) -> list[str]:
     rows = effects[effects.algorithm == leader]
     return [
         f"{f'On `{row.dataset}`, with' if study.varying('dataset') else 'With'} `{row.reduction}`, "
-        f"`{leader}` costs {row.reduced_ratio.mean:.3g} times as much as without PCA if it is "
+        f"`{leader}` costs {row.reduced_ratio.mean:#.3g} times as much as without PCA if it is "
         f"scored in the reduced space, and {in_words(row.original_ratio, '.4f')} times in the "
         "original space."
         for row in rows.drop_duplicates("dataset").head(2).itertuples()

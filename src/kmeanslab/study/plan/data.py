@@ -63,14 +63,16 @@ class DataPlan:
         return files
 
     def provenance(self, name: str) -> list[dict[str, Any]]:
-        if self.config.datasets[name].source:
-            sources = [asdict(self.sources[file]) for file in self.files(name)]
-            return [s | {"sha256": s["sha256"] or s["edges_sha256"]} for s in sources]
+        describe = self.describe_source if self.config.datasets[name].source else self.describe_file
+        return [describe(file) for file in self.files(name)]
+
+    def describe_source(self, name: str) -> dict[str, Any]:
+        source = self.sources[name]
+        return asdict(source) | {"sha256": source.sha256 or source.edges_sha256}
+
+    def describe_file(self, path: str) -> dict[str, Any]:
         blank = dict.fromkeys(("url", "licence", "citation"), "")
-        return [
-            blank | {"name": Path(file).name, "sha256": content_hash(Path(file))}
-            for file in self.files(name)
-        ]
+        return blank | {"name": Path(path).name, "sha256": content_hash(Path(path))}
 
     @once
     def shape(self, name: str) -> Shape:

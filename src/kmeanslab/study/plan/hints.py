@@ -61,6 +61,19 @@ class HintPlan(DataPlan):
             needs_for(self.shape(dataset), 10 * len(levels) * settings.repeats),
         )
 
+    def hint_provenance(self, part: Part) -> list[dict[str, Any]]:
+        """The files besides the data set's that its hints come from."""
+        match part.predictor:
+            case NearestNeighbour(reference=reference):
+                return self.provenance(reference)
+            case File(source=str(source)):
+                return [self.describe_source(source)]
+            case File(path=str(path)) | ResNet18(weights=str(path)):
+                return [self.describe_file(path)]
+            case ResNet18(training=training):
+                return [*self.provenance(training), self.describe_source(PRETRAINED)]
+        return []
+
     def network(self, study: str, dataset: str) -> ResNet18:
         predictor = self.part(study, dataset).predictor
         assert isinstance(predictor, ResNet18)

@@ -106,6 +106,7 @@ class StudyPlan(HintPlan):
         return {
             "settings": self.config.datasets[name].model_dump(exclude_defaults=True),
             "sources": self.provenance(name),
+            "hint_sources": self.hint_provenance(part),
             "predictor": part.predictor and part.predictor.model_dump(exclude_none=True),
             "levels": self.levels(study, name),
             "files": {
