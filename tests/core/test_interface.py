@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import reference
 from sklearn.datasets import load_wine
+from sklearn.decomposition import PCA as TheirPCA
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
@@ -80,3 +81,20 @@ def test_the_class_the_registry_and_the_function_have_the_same_defaults(name, es
     for face in estimator, import_module(algorithm.module).fit:
         parameters = signature(face).parameters
         assert {key: parameters[key].default for key in algorithm.settings} == algorithm.defaults
+
+
+def test_takes_scikit_learns_usual_arguments():
+    X = StandardScaler().fit_transform(load_wine().data)
+    for share in 0.3, 0.8, 0.95:
+        assert PCA(share).fit(X).n_components_ == TheirPCA(share).fit(X).n_components_
+    one, auto = (KMeans(6, n_init=n, random_state=0).fit(X).inertia_ for n in (1, "auto"))
+    assert one == auto
+
+
+def test_a_frames_odd_columns_are_named_and_its_whole_numbers_stay_whole():
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    with pytest.raises(ValueError, match="no numbers: day, name"):
+        KMeans(2).fit(X.assign(day=np.datetime64("2024-01-01"), name="a"))
+    hints = (y + 10).astype("Int64").mask(y.index == 3)
+    names = LearningAugmentedKMeans().fit(X, hints).cluster_names_
+    assert list(map(str, names)) == ["10", "11", "12"]

@@ -64,6 +64,7 @@ def test_a_file_of_labels_keeps_its_gaps(tmp_path, text):
     ("text", "column"),
     [
         ("id;guess\n1;cat\n2;dog\n3;cat\n", "guess"),
+        ("guess,shop\ncat,Store 1\ndog,Store 2\ncat,Store 3\n", "guess"),
         ("guess\ncat\ndog\ncat\n", "guess"),
         ("id,cat,dog\n1,0.9,0.1\n2,0.4,0.6\n3,1,0\n", None),
         ("cat;dog\n0,9;0,1\n0,4;0,6\n1;0\n", None),
@@ -92,6 +93,14 @@ def test_labels_go_by_id_and_never_by_order_against_the_ids(tmp_path):
         labels(["10", "07", "09", "09"])
     with pytest.raises(InputError, match="few are spelt as in the data"):
         labels(["10", "7", "9", "8"])
+
+
+def test_the_same_ids_under_another_heading_and_in_another_order_are_refused(tmp_path):
+    (tmp_path / "y.csv").write_text("customer,tier\nc,a\nb,a\na,b\n")
+    with pytest.raises(InputError, match="'customer' holds the data's 'id'"):
+        read_labels(tmp_path / "y.csv", 3, [], "tier", pa.table({"id": list("abc")}))
+    in_order = read_labels(tmp_path / "y.csv", 3, [], "tier", pa.table({"id": list("cba")}))
+    assert "".join(in_order) == "aab"
 
 
 def test_an_encoding_may_name_its_byte_order_mark(tmp_path):

@@ -271,6 +271,18 @@ def test_labels(read, cells, labels):
     assert read(content, truth="t").truth.tolist() == labels
 
 
+def test_an_earlier_result_is_not_clustered(read):
+    content = (
+        "membership_years,x,cluster,disagreement,membership_a\n3.5,1.5,a,,0.9\n2.5,7,b,0.2,0.1\n"
+    )
+    assert read(content).feature_names == ["membership_years", "x"]
+
+
+def test_a_row_of_units_may_hold_a_single_sign(read):
+    found = read("name,age,spend\n,-,$\nal,31.5,2.5\nbo,40.5,3.5\ncy,22.5,9.5\n")
+    assert found.X[:, 1].tolist() == [2.5, 3.5, 9.5]
+
+
 def test_random_floats_are_read_exactly(read):
     rng = np.random.default_rng(1)
     values = rng.standard_normal((500, 3)) * 10.0 ** rng.integers(-8, 9, (500, 3))

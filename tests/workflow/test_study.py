@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import sys
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from sklearn import metrics
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
+from kmeanslab.errors import InputError
+from kmeanslab.study.estimator import Estimator
 from kmeanslab.study.outputs import StudyOutputs
 
 X, GROUPS = overlapping_groups(seed=0)
@@ -118,6 +121,14 @@ def test_a_failing_job_says_why_and_logs_its_traceback(tmp_path):
     assert not list(tmp_path.glob("data/prepared/d/*"))
 
 
+def test_an_estimators_fault_names_its_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", sys.dont_write_bytecode)  # loading sets it
+    code = "class Mine:\n    def __init__(self, k): pass\n    def fit(self, X): 1 / 0\n"
+    (tmp_path / "mine.py").write_text(code)
+    with pytest.raises(InputError, match="Mine failed in line 3: ZeroDivisionError"):
+        Estimator(f"{tmp_path}/mine.py:Mine", {}, None, hinted=False).fit(X, 2, None, 0)
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -145,8 +156,9 @@ def test_other_files_and_predictors(tmp_path):
     names = np.array(["gold", "silver", "=1+1"])[LAST_YEAR]
     table = pd.DataFrame(X, columns=list("wxyz")).assign(tier=names)
     table.loc[4, "x"] = None
+    table["name"] = [f"row {number}" for number in range(len(X))]
     table.to_parquet(tmp_path / "holed.parquet")
-    table[["tier", "w"]].to_csv(tmp_path / "guesses.csv", index=False)
+    table[["tier", "name"]][::-1].to_csv(tmp_path / "guesses.csv", index=False)
     ring = [(node, (node + step) % 30) for node in range(30) for step in (1, 2)]
     for number in (1, 2):
         np.savetxt(tmp_path / f"week{number}.txt", ring + [(0, 15)] * (number - 1), fmt="%d")

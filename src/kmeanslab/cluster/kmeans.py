@@ -73,13 +73,14 @@ def fit(
     problem: Problem,
     init: Any = "k-means++",
     split_merge: bool | str = True,
-    n_init: int = 1,
+    n_init: int | str = 1,
     max_iter: int = 300,
     tol: float = 0.0,
 ) -> Clustering:
     if cover := exact_cover(problem, init):
         return cover
     least_shift = tol * mean_variance(problem.X, problem.weights) if tol else -1.0
-    runs = n_init if isinstance(init, str) or split_merge is True else 1
+    is_random = isinstance(init, str) or split_merge is True
+    runs = int(n_init) if is_random and n_init != "auto" else 1
     fits = (_fit_once(problem, init, split_merge, max_iter, least_shift) for _ in range(runs))
     return min(fits, key=lambda result: result.cost)

@@ -73,7 +73,9 @@ _SEARCH = {
 }
 _HARD = {
     **_SEARCH,
-    "n_init": _count(1),
+    "n_init": Setting(
+        1, 'a whole number from 1, or "auto"', lambda v: is_count(v) or str(v) == "auto"
+    ),
     "tol": Setting(0.0, "a number from 0", lambda v: _is_number(v) and v >= 0),
 }
 _SOFT = {

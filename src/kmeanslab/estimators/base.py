@@ -18,6 +18,7 @@ from ..arrays import as_rows
 from ..cluster import registry
 from ..cluster.assign import all_distances, assign, nearest
 from ..cluster.result import Clustering
+from ..errors import InputError
 
 
 def check_rows(estimator: Any, X: Any, *, reset: bool, values: bool = True) -> ndarray:
@@ -32,7 +33,14 @@ def check_rows(estimator: Any, X: Any, *, reset: bool, values: bool = True) -> n
             return as_rows(X, check=values)
     if not reset:
         check_is_fitted(estimator)
-    return as_rows(validate_data(estimator, X, reset=reset, ensure_all_finite=False), check=values)
+    try:
+        checked = validate_data(estimator, X, reset=reset, ensure_all_finite=False)
+    except (TypeError, ValueError) as error:
+        kinds = dict(X.dtypes) if hasattr(X, "select_dtypes") else {}  # a pandas frame
+        if others := [str(name) for name, dtype in kinds.items() if dtype.kind not in "biuf"]:
+            raise InputError(f"X has columns that are no numbers: {', '.join(others)}") from error
+        raise
+    return as_rows(checked, check=values)
 
 
 def as_seed(random_state: Any) -> Any:

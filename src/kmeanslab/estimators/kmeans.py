@@ -11,7 +11,7 @@ class KMeans(CentreModel):
     n_clusters : int
     init : "k-means++", "random", "farthest" or an array of centres
     split_merge : True for the search, False for plain Lloyd, "paper" for paper A's single move
-    n_init : int, the number of starts, of which the cheapest result is kept
+    n_init : int, the number of starts, of which the cheapest result is kept; "auto" is 1
     max_iter : int, the limit on each run of Lloyd
     tol : float. Lloyd stops once the centres' squared shift is at most `tol` times the columns'
         mean variance. At 0 it runs until no row changes cluster.
@@ -29,7 +29,7 @@ class KMeans(CentreModel):
         *,
         init: Any = "k-means++",
         split_merge: bool | str = True,
-        n_init: int = 1,
+        n_init: int | str = 1,
         max_iter: int = 300,
         tol: float = 0.0,
         random_state: Any = None,

@@ -16,7 +16,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    n_components : int from 0, which reconstructs the mean, or None for all
+    n_components : int from 0, which reconstructs the mean; None for all; or a share between 0 and
+        1, for the fewest that explain more than that of the variance
 
     Attributes
     ----------
@@ -24,17 +25,25 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     n_components_
     """
 
-    def __init__(self, n_components: int | None = None) -> None:
+    def __init__(self, n_components: float | None = None) -> None:
         self.n_components = n_components
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the axes. A weight acts as that many copies of its row; y is ignored."""
         X = check_rows(self, X, reset=True)
-        count = min(X.shape) if self.n_components is None else self.n_components
+        wanted = self.n_components
+        share = wanted if isinstance(wanted, float) and 0 < wanted < 1 else None
+        count: Any = min(X.shape) if wanted is None or share else wanted
         if not is_count(count, least=0):
-            raise InputError(f"n_components must be a whole number from 0, or None, not {count!r}")
+            raise InputError(
+                "n_components must be a whole number from 0, a share between 0 and 1, or None, "
+                f"not {count!r}"
+            )
         axes = fit_pca(X, count, sample_weight)
-        if self.n_components is None and count < X.shape[1]:
+        if share:
+            too_few = axes.variances.cumsum() <= share * axes.total_variance
+            count = min(int(too_few.sum()) + 1, count)
+        elif wanted is None and count < X.shape[1]:
             # The rows span only part of the space, and any axis beyond it would be arbitrary.
             count = int((axes.variances > 1e-14 * axes.total_variance).sum())
         self.mean_, self.components_ = axes.mean, axes.components[:count]

@@ -22,8 +22,10 @@ def encode(values: Any) -> tuple[ndarray, ndarray]:
     None, NaN and blank text are unknown, with code -1. So is the number -1, as in scikit-learn,
     unless the classes are -1 and 1 or include other negative numbers.
     """
-    # A list goes through objects, since NumPy would turn a NaN among texts into "nan".
-    values = np.asarray(values) if hasattr(values, "dtype") else np.array(values, dtype=object)
+    # Lists and pandas' own types go through objects: NumPy would turn a NaN among texts into
+    # "nan", and whole numbers beside a gap into floats.
+    is_numpys = isinstance(getattr(values, "dtype", None), np.dtype)
+    values = np.asarray(values) if is_numpys else np.array(values, dtype=object)
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]
     if values.ndim != 1:

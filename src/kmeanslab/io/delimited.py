@@ -125,7 +125,7 @@ def _all_numbers(row: Row) -> bool:
 def _find_dialect(lines: list[str], first: int, delimiter: str | None) -> _Dialect:
     """The delimiter that gives numbers, and the same number of cells on the most lines."""
     text = "".join(lines)
-    ranked = []
+    ranked: list[tuple[tuple[bool, bool, int], _Dialect]] = []
     for mark in delimiter or [mark for mark in _DELIMITERS if mark in text] + [" "]:
         dialect = _Dialect(mark, padded=f'{mark} "' in text)
         rows = [row for row in dialect.split(lines, first) if row.filled] or [Row(first, [])]
@@ -136,7 +136,9 @@ def _find_dialect(lines: list[str], first: int, delimiter: str | None) -> _Diale
         widths = [row.filled if dialect.runs else len(row.cells) for row in rows]
         width = commonest(later(widths))
         regular = sum(width in (count, row.reach) for count, row in zip(widths, rows, strict=True))
-        if width > 1 or delimiter:
+        # Spaces inside cells such as "Store 12" give numbers too, but fit fewer of the lines.
+        is_outdone = mark == " " and any(rank[2] == len(rows) > regular for rank, _ in ranked)
+        if (width > 1 and not is_outdone) or delimiter:
             ranked.append(((bool(numeric_columns(rows)), mark != " ", regular), dialect))
     return max(ranked, key=lambda entry: entry[0])[1] if ranked else _Dialect(",")
 

@@ -1,5 +1,6 @@
 """Choose a table's feature columns and parse them. Every column left out gets a note."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatchcase
 
@@ -22,7 +23,8 @@ def read_features(
     columns, left_out = [], {}
     for position, named in _candidates(table, settings, taken).items():
         column = Column(table, position, named, missing)
-        if named or not (kind := column.kind_at_a_glance()):
+        kind = "an earlier result" if _is_our_output(table.names, position) else None
+        if named or not (kind := kind or column.kind_at_a_glance()):
             columns.append(column)
         elif column.heading or kind != "empty":
             left_out[position] = kind
@@ -60,6 +62,13 @@ def read_features(
     if kinds:
         table.notes.append(f"Not clustered: {', '.join(kinds)}.")
     return features
+
+
+def _is_our_output(names: list[str], position: int) -> bool:
+    """Whether it is one of the columns that `kmeanslab cluster` writes after `cluster`."""
+    if not re.fullmatch("disagreement(_before)*|membership_.+", names[position]):
+        return False
+    return any(re.fullmatch("cluster(_before)*", name) for name in names[:position])
 
 
 def _candidates(table: Table, settings: ReadSettings, taken: set[int]) -> dict[int, bool]:

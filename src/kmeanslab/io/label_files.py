@@ -16,6 +16,7 @@ from kmeanslab.io.table import Table
 from kmeanslab.io.write import as_text
 
 _AS_LINES = ReadSettings(header=False, skip_rows=0, skip_footer=0, delimiter=",")
+_SAMPLE_ROWS = 1000
 _SEVERAL_CELLS = re.compile(r".*[;|\t].*|[-+.\deE]+( +[-+.\deE]+)+")
 
 
@@ -74,8 +75,28 @@ def _match_ids(table: Table, beside: pa.Table, column: str | None) -> tuple[int,
             if 2 * distinct > len(ids) and not ids.equals(own):  # then the order is no guide
                 fault = "some repeat" if distinct < len(ids) else "few are spelt as in the data"
                 conflict = conflict or f"its column {name!r} seems to hold ids, but {fault}."
+        elif key != wanted and (twin := _reordered_in(beside, table.cells.column(key))):
+            conflict = (
+                conflict or f"its column {name!r} holds the data's {twin!r}, by another name."
+            )
     if conflict:
-        raise InputError(f"{conflict} Mend them, or remove that column to go by the rows' order.")
+        raise InputError(f"{conflict} Mend that, or remove that column to go by the rows' order.")
+    return None
+
+
+def _reordered_in(beside: pa.Table, cells: pa.ChunkedArray) -> str | None:
+    """The heading of a column that has most of these ids, in another order."""
+    ids = as_text(cells).combine_chunks()
+    if (
+        len(ids.unique()) < len(ids)
+        or pc.any(pc.match_substring_regex(ids, r"^-?\d*[.,]\d")).as_py()
+    ):
+        return None
+    for heading, column in zip(beside.column_names, beside.columns, strict=True):
+        places = pc.index_in(as_text(column[:_SAMPLE_ROWS]), ids).drop_null().to_numpy()
+        is_id = len(np.unique(places)) > 0.9 * min(len(column), _SAMPLE_ROWS)
+        if is_id and (np.diff(places) < 0).any():
+            return str(heading)
     return None
 
 

@@ -96,7 +96,13 @@ def _is_units(row: Row, numeric: list[int]) -> bool:
     words, numbers = _words_and_numbers(row, numeric)
     if not words and not numbers:  # dashes under the numbers' headings, and nothing else
         return {cell.strip() for cell in row.cells} - {""} == {"-"}
-    return len(set(words)) > 1 and not numbers and not any(word[0].isdigit() for word in words)
+    is_alone = sum(not is_missing(cell) for cell in row.cells) == len(words)
+    signs = is_alone and not any(word.isalpha() for word in words)  # such as $ or (kg)
+    return (
+        (len(set(words)) > 1 or signs)
+        and not numbers
+        and not any(word[0].isdigit() for word in words)
+    )
 
 
 def _names_a_column(row: Row, settings: ReadSettings) -> bool:

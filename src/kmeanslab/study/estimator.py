@@ -5,6 +5,7 @@ import random
 import sys
 from importlib import import_module, util
 from pathlib import Path
+from traceback import extract_tb
 from typing import Any
 
 import numpy as np
@@ -46,8 +47,16 @@ class Estimator:
         # For estimators that draw from the global generators.
         random.seed(seed)
         np.random.seed(seed)
-        model = self.kind(**self._arguments(k, seed))
-        model.fit(*((X,) if hints is None else (X, hints.copy())))
+        try:
+            model = self.kind(**self._arguments(k, seed))
+            model.fit(*((X,) if hints is None else (X, hints.copy())))
+        except Exception as error:
+            frames, home = extract_tb(error.__traceback__), inspect.getfile(self.kind)
+            lines = [f" in line {frame.lineno}" for frame in frames if frame.filename == home]
+            place = "".join(lines[-1:])
+            raise InputError(
+                f"{self.name} failed{place}: {type(error).__name__}: {error}"
+            ) from error
         if hasattr(model, "labels_"):
             return model, np.asarray(model.labels_)
         if hasattr(model, "predict"):

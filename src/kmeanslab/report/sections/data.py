@@ -121,5 +121,5 @@ def accuracies(study: Study) -> Iterator[str]:
         predictor = PREDICTORS.get((dataset["predictor"] or {}).get("kind", ""))
         accuracy = next(iter(dataset["by_k"].values()))["predictor_accuracy"]
         if predictor and accuracy is not None:
-            rows = f"the {dataset['n_rows']:,} rows of `{name}`"
+            rows = f"the rows of `{name}` that it labels"
             yield f"{predictor} gives the true class for {accuracy:.2%} of {rows}."

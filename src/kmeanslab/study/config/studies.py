@@ -16,14 +16,15 @@ MOST_REPEATS = 100_000
 
 def _expand_ranges(value: Any) -> list[Any]:
     ks: list[Any] = []
-    for item in as_list(value):
-        if isinstance(item, bool):
-            raise ValueError(f"it accepts whole numbers or a range such as 2..8, not {item}.")
+    for item in value.split(",") if isinstance(value, str) else as_list(value):
+        item = item.strip() if isinstance(item, str) else item
         if match := re.fullmatch(r"(\d+) *\.\. *(\d+)", str(item)):
             low, high = map(int, match.groups())
             if not 0 <= high - low < MOST_KS:
                 raise ValueError(f"the range {item} must rise, by less than {MOST_KS}.")
             ks += range(low, high + 1)
+        elif isinstance(item, bool) or (isinstance(item, str) and not item.isdigit()):
+            raise ValueError(f"it accepts whole numbers or a range such as 2..8, not {item}.")
         else:
             ks.append(item)
     return ks

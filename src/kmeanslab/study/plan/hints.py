@@ -3,6 +3,7 @@
 from typing import Any
 
 from kmeanslab.errors import InputError
+from kmeanslab.io.settings import format_of
 from kmeanslab.study.config.predictors import Column, File, NearestNeighbour, Noisy, ResNet18
 from kmeanslab.study.config.studies import ClusteringStudy, Part
 from kmeanslab.study.plan.data import DataPlan, once
@@ -11,6 +12,7 @@ from kmeanslab.study.plan.resources import Needs, needs_for
 
 PRETRAINED = "resnet18.a1_in1k.safetensors"
 _NETWORK_THREADS = 8
+_TABLES = ("text", "excel", "parquet")
 
 
 class HintPlan(DataPlan):
@@ -46,6 +48,9 @@ class HintPlan(DataPlan):
             case File(path=str(path)):
                 task, inputs["file"] = "predict_file.users_file", self.user_file(path)
                 options["column"] = predictor.column
+                own = self.config.datasets[dataset]
+                if own.is_users_format and format_of(own.path[0]) in _TABLES:
+                    inputs["table"], options["reading"] = self.user_file(own.path[0]), own.reading()
             case ResNet18():
                 task, inputs["probabilities"] = "predict.classified", self.classify(study, dataset)
             case _:

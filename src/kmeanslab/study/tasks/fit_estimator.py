@@ -1,5 +1,6 @@
 """Anyone's scikit-learn-style estimator as an algorithm of a study."""
 
+import logging
 import time
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,8 @@ from kmeanslab.cluster.result import Clustering
 from kmeanslab.errors import InputError
 from kmeanslab.study.estimator import Estimator
 from kmeanslab.study.tasks.fit import fit_cells
+
+log = logging.getLogger(__name__)
 
 
 def fit(
@@ -36,6 +39,7 @@ def _cluster(
     labels = np.maximum(labels.astype(np.int32), -1)
     centres = np.asarray(getattr(model, "cluster_centers_", []), np.float64)
     if centres.shape != (k, X.shape[1]) or not np.isfinite(centres).all():
+        log.info("It has no finite cluster_centers_ of K × columns, so the means stand in.")
         centres, mass = label_means(X, labels, k)
         centres[mass == 0] = centres[mass.argmax()]
     centres = np.ascontiguousarray(centres)

@@ -12,11 +12,27 @@ from kmeanslab.study.store import Prepared
 from kmeanslab.study.tasks.predict import save_hints
 
 
-def users_file(output: Path, data: Path, file: Path, column: str | None, draws: Any) -> None:
+def users_file(
+    output: Path,
+    data: Path,
+    file: Path,
+    column: str | None,
+    draws: Any,
+    table: Path | None = None,
+    reading: dict[str, Any] | None = None,
+) -> None:
+    """`table` is the data set's own file, which may share a column of ids with the labels'."""
+    import pyarrow as pa
+
     from kmeanslab.io.read import read_labels
+    from kmeanslab.study.tasks.prepare_file import read_as
 
     notes: list[str] = []
-    labels = read_labels(file, Prepared(data).info["rows_in_file"], notes, column)
+    rows, ids = Prepared(data).info["rows_in_file"], Prepared(data).array("ids")
+    cells = read_as(table, reading or {}).cells if table else None
+    if cells is None and ids is not None and len(ids) == rows:
+        cells = pa.table({"node": np.asarray(ids)})
+    labels = read_labels(file, rows, notes, column, cells)
     for note in notes:
         logging.getLogger(__name__).info(note)
     _save(output, data, labels, draws)

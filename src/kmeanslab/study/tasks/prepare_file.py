@@ -3,13 +3,18 @@
 from pathlib import Path
 from typing import Any
 
+from kmeanslab.io.dataset import Dataset
 from kmeanslab.io.read import read_dataset
 from kmeanslab.io.settings import ReadSettings
 from kmeanslab.study.tasks.prepare import save
 
 
-def users_file(output: Path, file: Path, reading: dict[str, Any], **settings: Any) -> None:
+def read_as(file: Path, reading: dict[str, Any]) -> Dataset:
     options: dict[str, Any] = {
         key: tuple(value) if isinstance(value, list) else value for key, value in reading.items()
     }
-    save(output, read_dataset(file, ReadSettings(**options)), **settings)
+    return read_dataset(file, ReadSettings(**options))
+
+
+def users_file(output: Path, file: Path, reading: dict[str, Any], **settings: Any) -> None:
+    save(output, read_as(file, reading), **settings)
