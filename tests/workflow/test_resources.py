@@ -42,7 +42,7 @@ def test_the_training_asks_for_a_gpu_where_there_is_one(tmp_path, gpu):
     training = re.search(r"rule train_resnet18:.*?resources: (.*?)\n", planned, re.DOTALL)[1]
     assert ("gpu=1" in training) == gpu
     assert planned.count("gpu=") == gpu
-    assert re.search(r"localrule fetch:\s+output: data/raw/resnet18", planned)
+    assert re.search(r"rule fetch:\s+output: data/raw/resnet18", planned)
 
 
 @pytest.mark.slow

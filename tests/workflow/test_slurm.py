@@ -18,6 +18,11 @@ FOR_THE_TEST = [
 ]
 
 
+def submitted():
+    listing = ["squeue", "--noheader", "--states=all", "--format=%T %k"]
+    return subprocess.run(listing, capture_output=True, text=True, check=True).stdout.splitlines()
+
+
 def test_the_demo_is_the_same_on_slurm(demo_results, tmp_path):
     cluster = Project(tmp_path / "cluster")
     # An empty cache, so that jobs which start together compile into it.
@@ -25,10 +30,17 @@ def test_the_demo_is_the_same_on_slurm(demo_results, tmp_path):
     cluster.run("--profile", ROOT / "profiles" / "slurm", *FOR_THE_TEST)
     assert_same_tables(cluster.folder / "results", demo_results, rtol=1e-9)
 
-    listing = ["squeue", "--noheader", "--states=all", "--format=%T %k"]
-    jobs = subprocess.run(listing, capture_output=True, text=True, check=True).stdout.splitlines()
+    jobs = submitted()
     assert all(job.startswith("COMPLETED") for job in jobs)
     assert any("prepare" in job for job in jobs)
     assert not any("stamp" in job for job in jobs)
     assert 0 < sum("fits" in job for job in jobs) < len(cluster.fits()) / 5
     assert "Nothing to be done" in cluster.run()
+
+
+def test_a_download_stays_on_the_submitting_host(mirror, tmp_path):
+    Project(tmp_path).run(
+        "data/raw/seeds_dataset.txt", "--profile", ROOT / "profiles" / "slurm", *FOR_THE_TEST
+    )
+    assert (tmp_path / "data/raw/seeds_dataset.txt").exists()
+    assert not any("fetch" in job for job in submitted())
