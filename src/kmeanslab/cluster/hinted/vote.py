@@ -25,7 +25,8 @@ def estimate(problem: Problem, start: ndarray, labels: ndarray) -> ndarray:
         sites = X[draw_by_weight(squared * weights if len(weights) else squared, draws)]
         closest = nearest(X, sites)
         distances = own_distances(X, sites, closest)
-        np.copyto(cells, closest + count, where=distances < squared)
+        # New cells have the higher numbers. A masked copy would take several times as long.
+        np.maximum(cells, (closest + count) * (distances < squared), out=cells)
         np.minimum(squared, distances, out=squared)
         count += len(sites)
     votes = vote_table(problem, cells, count)
