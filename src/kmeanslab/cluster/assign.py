@@ -32,6 +32,9 @@ def frame_for(X: ndarray, centres: ndarray) -> Frame:
 
 def nearest(X: ndarray, centres: ndarray) -> ndarray:
     """Each row's nearest centre, the first on ties. X needs no earlier `check_values`."""
+    if len(X) <= 2:  # measuring so few rows exactly is quicker than building a frame
+        check_values(X)
+        return all_distances(X, centres).argmin(axis=1).astype(np.int32)
     centres, labels = as_centres(centres), np.empty(len(X), np.int32)
     X, frame, overflowed = frozen(X), frame_for(X, centres), np.zeros(1, np.uint8)
     share(scan_work(X, len(centres)), tiles.label_rows, X, centres, frame, labels, overflowed)
