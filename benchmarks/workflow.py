@@ -79,7 +79,7 @@ def shares(folder: Path) -> None:
                 by_algorithm[f"{parts[1]}, {parts[-2]}"] += cells * int(threads)
     total = cores * wall - spent.pop("train_resnet18", 0)
 
-    header(f"{wall / 60:.1f} minutes on {cores} cores, training aside", "rule", "core time", "share")
+    header(f"{wall / 60:.1f} min on {cores} cores, training aside", "rule", "core time", "share")
     for rule, time in [*spent.most_common(), ("starts, planning, idle", total - spent.total())]:
         row(rule, duration(time), f"{time / total:.1%}")
     work = sum(time for rule, time in spent.items() if rule not in OVERHEAD)

@@ -1,5 +1,6 @@
 """Inputs that outgrow memory, float32 sums or 32-bit counts."""
 
+import os
 import resource
 import subprocess
 import sys
@@ -37,6 +38,7 @@ def test_four_gigabytes_under_a_cap_of_one_and_a_half(tmp_path):
         return subprocess.check_output(
             [sys.executable, "-c", FIT_FROM_DISK, X.filename, tmp_path / "hints.npy", mode],
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit)),
+            env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)},  # compiling must fit as well
             text=True,
         )
 

@@ -24,7 +24,8 @@ def _new_groups(X: ndarray, k: int) -> Groups:
     n, d = X.shape
     if d < 64 or k < 8:
         return _NO_GROUPS
-    budget = min(150 * _MEGABYTE + max(X.nbytes - 48 * n, 0), 512 * _MEGABYTE)
+    # The fit's other arrays come first, so that data larger than memory leaves room for them.
+    budget = max(min(150 * _MEGABYTE + X.nbytes, 512 * _MEGABYTE) - 48 * n, 0)
     most_groups = min(budget // (4 * n), 2 * d) & -16
     if most_groups == 0:
         return _NO_GROUPS
