@@ -84,19 +84,23 @@ def _match_ids(table: Table, beside: pa.Table, column: str | None) -> tuple[int,
     return None
 
 
+def _may_be_ids(cells: pa.ChunkedArray) -> bool:
+    """By a sample: they all differ, and none is a decimal number."""
+    sample = as_text(cells[:_SAMPLE_ROWS])
+    decimals = pc.match_substring_regex(sample, r"^-?\d*[.,]\d")
+    return len(sample.unique()) == len(sample) and not pc.any(decimals).as_py()
+
+
 def _reordered_in(beside: pa.Table, cells: pa.ChunkedArray) -> str | None:
     """The heading of a column that has most of these ids, in another order."""
-    ids = as_text(cells).combine_chunks()
-    if (
-        len(ids.unique()) < len(ids)
-        or pc.any(pc.match_substring_regex(ids, r"^-?\d*[.,]\d")).as_py()
-    ):
+    if not _may_be_ids(cells):
         return None
+    ids = as_text(cells).combine_chunks()
     for heading, column in zip(beside.column_names, beside.columns, strict=True):
-        places = pc.index_in(as_text(column[:_SAMPLE_ROWS]), ids).drop_null().to_numpy()
-        is_id = len(np.unique(places)) > 0.9 * min(len(column), _SAMPLE_ROWS)
-        if is_id and (np.diff(places) < 0).any():
-            return str(heading)
+        if _may_be_ids(sample := column[:_SAMPLE_ROWS]):
+            places = pc.index_in(as_text(sample), ids).drop_null().to_numpy()
+            if len(places) > 0.9 * len(sample) and (np.diff(places) < 0).any():
+                return str(heading)
     return None
 
 

@@ -45,7 +45,7 @@ def save(
     else:
         scaling = fit_scaling(X, scale)
         save_blocks(rows, len(X), (_usable(scaling.apply(X[block])) for block in row_chunks(X)))
-    as_rows(np.load(rows, mmap_mode="r"))
+    as_rows(np.load(rows, mmap_mode="r"), check=scale != "none")
 
     def save_labels(name: str, labels: np.ndarray) -> list[str]:
         codes, names = encode(labels[chosen])
