@@ -1,4 +1,5 @@
-# Every file that the workflow downloads, under its publisher's name. Each is checked in one way:
+# Every file that the workflow downloads, under its publisher's name. `url` may be a list, which is
+# tried in order. Each file is checked in one way:
 #   sha256        of the file's bytes
 #   edges_sha256  of a graph's distinct edges, as "low high" lines in numeric order
 #   members       the archive's members that are read, each with its sha256 (null: none is published)

@@ -5,6 +5,9 @@ import hashlib
 import io
 import tarfile
 import threading
+import time
+from dataclasses import replace
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -31,12 +34,17 @@ class Handler(BaseHTTPRequestHandler):
             self.server.finished.wait()
             return
         body = {"html": b"<!DOCTYPE html><p>Sign in", "wrong": b"other"}.get(act, CONTENT)
-        self.send_response(act if isinstance(act, int) else 200)
-        self.send_header("Content-Length", str(len(body)))
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if act == "ranges" else 0
+        self.send_response(act if isinstance(act, int) else 206 if start else 200)
+        if start:
+            self.send_header("Content-Range", f"bytes {start}-{len(body) - 1}/{len(body)}")
+        self.send_header("Content-Length", str(len(body) - start))
+        if act == 429 and self.server.retry_after:
+            self.send_header("Retry-After", self.server.retry_after)
         if act == "encoded":
             self.send_header("Content-Encoding", "gzip")
         self.end_headers()
-        self.wfile.write(body[:50] if act in ("cut", "stall") else body)
+        self.wfile.write(body[start : start + 50] if act in ("cut", "stall", "ranges") else body)
         if act == "stall":
             self.server.finished.wait()
 
@@ -50,6 +58,7 @@ def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.asked, server.script, server.finished = [], ["ok"], threading.Event()
+    server.retry_after = None
     server.url = f"http://127.0.0.1:{server.server_port}"
     server.source = Source("a.gz", f"{server.url}/publisher/a.gz", sha256=sha256(CONTENT))
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -78,8 +87,8 @@ def test_a_passing_fault_is_retried(server, tmp_path, fault):
     ("fault", "cause", "requests"),
     [
         ("silent", "no answer for 0.5 s", 2),
-        ("stall", "no answer for 0.5 s", 2),
-        ("cut", "broke off", 2),
+        ("stall", "no answer for 0.5 s", 3),
+        ("cut", "broke off", 3),
         (404, "answered 404", 1),
         (500, "answered 500", 2),
         ("html", "web page", 2),
@@ -94,6 +103,39 @@ def test_a_lasting_fault_is_explained_and_leaves_nothing(server, tmp_path, fault
         assert part in str(raised.value)
     assert len(server.asked) == requests
     assert list((tmp_path / "raw").iterdir()) == []
+
+
+def test_a_download_resumes_for_as_long_as_it_gets_further(server, tmp_path):
+    server.script = ["ranges", 503, "ranges", 503, "ranges"]
+    assert get(server, tmp_path) == CONTENT
+    assert len(server.asked) == 2 + -(-len(CONTENT) // 50)
+
+
+def test_a_range_that_is_refused_starts_the_download_again(server, tmp_path):
+    server.script = ["cut", 416, "ok"]
+    assert get(server, tmp_path) == CONTENT
+
+
+def test_further_urls_are_tried_in_order(server, tmp_path):
+    server.source = replace(server.source, url=[f"{server.url}/{name}" for name in "abc"])
+    server.script = [404, "ok"]
+    assert get(server, tmp_path) == CONTENT and server.asked == ["/a", "/b"]
+
+
+@pytest.mark.parametrize(("header", "wait"), [("10", 10), (formatdate(1e9 + 10), 10), ("soon", 0)])
+def test_the_wait_that_a_server_asks_for_is_kept(server, tmp_path, monkeypatch, header, wait):
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    monkeypatch.setattr(time, "time", lambda: 1e9)
+    server.script, server.retry_after = [429, "ok"], header
+    assert get(server, tmp_path) == CONTENT and waits == [wait]
+
+
+def test_a_wait_of_hours_is_reported_and_not_sat_out(server, tmp_path):
+    server.script, server.retry_after = [429], "7200"
+    with pytest.raises(InputError, match="a wait of 7,200 s"):
+        get(server, tmp_path)
+    assert len(server.asked) == 1
 
 
 def test_a_gzip_file_stays_packed(server, tmp_path):
@@ -157,7 +199,8 @@ def test_archives_are_checked_by_member(tmp_path):
 def test_every_source_has_a_check_and_its_terms():
     for source in load_sources(SOURCES).values():
         assert source.sha256 or source.edges_sha256 or source.members
-        assert source.url.startswith("https://") and source.licence and source.citation
+        assert all(url.startswith("https://") for url in source.urls)
+        assert source.licence and source.citation
 
 
 @pytest.mark.slow
