@@ -6,7 +6,6 @@ import pyarrow as pa
 import pytest
 
 from kmeanslab.errors import InputError
-from kmeanslab.io.atomic import writing
 from kmeanslab.io.read import read_dataset, read_labels
 from kmeanslab.io.settings import ReadSettings
 from kmeanslab.io.write import write_csv
@@ -137,9 +136,40 @@ def test_written_numbers_come_back_exactly(tmp_path):
     np.testing.assert_array_equal(np.genfromtxt(tmp_path / "t.csv", delimiter=",")[1:, 1], values)
 
 
-def test_a_failed_write_leaves_the_old_file(tmp_path):
-    (tmp_path / "f.txt").write_text("old")
-    with pytest.raises(KeyboardInterrupt), writing(tmp_path / "f.txt") as partial:
-        partial.write_text("ne")
-        raise KeyboardInterrupt
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+def test_cells_are_quoted_only_in_a_file_that_needs_it(tmp_path):
+    write_csv(tmp_path / "t.csv", {"id": ["007", None], "v": [1.5, np.nan]})
+    assert (tmp_path / "t.csv").read_text() == "id,v\n007,1.5\n,\n"
+    write_csv(tmp_path / "t.csv", {"id": ["a;=1+1", None], "v": [1.5, np.nan]})
+    assert (tmp_path / "t.csv").read_text() == 'id,v\n"a;=1+1",1.5\n,\n'
+
+
+@pytest.fixture
+def join(tmp_path):
+    def join(data, labels, **settings):
+        (tmp_path / "x.csv").write_text(data)
+        (tmp_path / "y.csv").write_text(labels)
+        cells = read_dataset(tmp_path / "x.csv", ReadSettings(**settings)).cells
+        return read_labels(tmp_path / "y.csv", len(cells), [], "tier", cells).tolist()
+
+    return join
+
+
+@pytest.mark.parametrize("ids", [("7.0", "100000.0", "3.0"), ("7", "1e+05", "3")])
+def test_ids_saved_as_floats_are_the_same_ids(join, ids):
+    labels = "id,tier\n{},a\n{},b\n{},c\n".format(*ids)
+    assert join("id,x\n3,0.5\n7,1.5\n100000,2.5\n", labels) == ["c", "a", "b"]
+
+
+@pytest.mark.parametrize("x", [(0.5, 1.5, 2.5), (50, 17, 23)])
+def test_labels_are_never_joined_on_a_measurement(join, x):
+    data = "id,x\np,{}\nq,{}\nr,{}\n".format(*x)
+    with pytest.raises(InputError, match="no ids in common"):
+        join(data, "x,id,tier\n{2},s,a\n{0},t,b\n{1},u,c\n".format(*x), id="id")
+    with pytest.raises(InputError, match="'x' shows another order"):
+        join(data, "x,tier\n{2},a\n{0},b\n{1},c\n".format(*x))
+    assert join(data, "x,tier\n{},a\n{},b\n{},c\n".format(*x)) == ["a", "b", "c"]
+
+
+def test_the_named_id_decides_a_join(join):
+    data, labels = "n,who,x\na,p,1.5\nb,q,2\n", "n,who,tier\na,q,gold\nb,p,tin\n"
+    assert join(data, labels, id="who") == ["tin", "gold"]

@@ -22,6 +22,10 @@ def read(tmp_path, text, **settings):
         "10 3\n3 10\n2 10\n2 2\n",
         "2 10 {}\n10 3 {}\n",
         "2.0,10.0\n10.0,3.0\n",
+        "2,10.0\n10,3.0\n",
+        "a,b\n2,1e+01\n10,3.0\n",
+        "source,target\n2,10\n#2,3\n10,3\n",
+        "#source target\n2 10\n#2 3\n10 3\n",
         "sep=;\nLinks, 2024\n\nKind;Target;Source\nfriend;10;2\n;3;10\n",
         "from\tto\n2\t\t10\n10\t3\t\n",
     ],
@@ -85,3 +89,35 @@ def test_files_that_networkx_writes(tmp_path, kind):
     getattr(nx, f"write_{kind}")(club, tmp_path / f"g.{kind}")
     graph = read_edges(tmp_path / f"g.{kind}")
     np.testing.assert_array_equal(graph.adjacency.toarray(), nx.to_numpy_array(club))
+
+
+@pytest.mark.parametrize(
+    ("text", "settings"),
+    [
+        ("#made,today\nsource,target\n#ski,snow\n# a note, too\nsnow,ice\n", {}),
+        ("tag,word\nsnow,ice\n#ski,snow\n", {"header": True}),
+        ("snow ice\n#ski snow\nsnow #ski\n", {}),
+    ],
+)
+def test_a_hashtag_is_a_node(tmp_path, text, settings):
+    graph = read(tmp_path, text, **settings)
+    assert graph.nodes.tolist() == ["#ski", "ice", "snow"] and graph.adjacency.nnz == 4
+
+
+def test_a_line_that_could_be_an_edge_is_not_dropped_in_silence(tmp_path):
+    assert "Lines left out as comments: 2." in read(tmp_path, "a b\n#c b\nb d\n").notes
+
+
+@pytest.mark.parametrize(
+    ("labels", "nodes"),
+    [(("", ""), "123"), (('label "x"', 'label "x"'), "123"), (('label "b"', 'label "é"'), "abé")],
+)
+def test_gml_nodes_go_by_their_ids_unless_each_has_its_own_label(tmp_path, labels, nodes):
+    (tmp_path / "g.gml").write_text(
+        'graph [ node [ id 1 label "a" ] node [ id 2 {} ] node [ id 3 {} ]'.format(*labels)
+        + " edge [ source 1 target 2 ]" * 2
+        + " ]",
+        encoding="utf-8",
+    )
+    graph = read_edges(tmp_path / "g.gml")
+    assert graph.nodes.tolist() == list(nodes) and graph.adjacency.nnz == 2

@@ -6,6 +6,7 @@ import datetime
 import gzip
 import io
 import lzma
+import re
 import zipfile
 
 import numpy as np
@@ -14,8 +15,10 @@ import pandas as pd
 import pytest
 
 from kmeanslab.errors import InputError
+from kmeanslab.io import delimited
 from kmeanslab.io.read import read_dataset
 from kmeanslab.io.settings import ReadSettings
+from kmeanslab.io.table import Table
 
 HEADER = ["customer", "größe", "spend", "tier"]
 ROWS = [
@@ -144,6 +147,13 @@ def test_compressed(read, suffix, pack):
         ("a\n1.5\n\n2\n", ["a"], [[1.5], [2]]),
         ("a,a\n1,5\n3,9\n", ["a", "a (2)"], [[1, 5], [3, 9]]),
         ("a,b\n7%,1\n12.5%,2\n", ["a", "b"], [[0.07, 1], [0.125, 2]]),
+        (
+            "time,40,50,60\ng1,0.1,-0.2,0.3\ng2,0.5,0.4,1.5\n",
+            ["40", "50", "60"],
+            [[0.1, -0.2, 0.3], [0.5, 0.4, 1.5]],
+        ),
+        ('n,t,b\n1.5,"a, b\nc, d",2\n3,x,4\n', ["n", "b"], [[1.5, 2], [3, 4]]),
+        ("g,a,b\n,mean,mean\nx,1,5\ny,3,9\n", ["a", "b"], [[1, 5], [3, 9]]),
         ('a,b\n"x\ny",1\n"z",2\n', ["b"], [[1], [2]]),
         ('a, b\n"x, y", 1\nz, "2"\n', ["b"], [[1], [2]]),
     ],
@@ -179,7 +189,11 @@ def test_layouts(read, content, names, values):
         ('a,b\nx,1\n"y,2\nz,3\n"w,4\nv,5\n', "line 3 has a stray or unclosed quote"),
         ("0,1,2\n5,3,9\n4,4,1\n", "header or a row of data"),
         ("n,a\nx,1\ny,2\nAverage,1.5\n", "line 4, the last.*`skip_footer`"),
-        ("a,b\n" + "".join(f"{3 * i},{i % 4}\n" for i in range(30)), "'a'.*may be an id"),
+        ('n,a,b\nx,1,2\n",3,4\ny,5,6\n",7,8\nz,9,1\n', "lines 3 and 5 have stray quotes"),
+        ('a,n\n1,x\n3,"\n5,"\n9,z\n', "lines 3 and 4 have stray quotes"),
+        ('a;n;b\n1;x;2\n3;"big;4\n5;y;6\n7;12";8\n', "lines 3 and 5 have stray quotes"),
+        ("time,40\n" + "".join(f"g{i},0.{i}\n" for i in range(1, 9)), "header or a row of data"),
+        ("hour,0,6,12\na,5,3,9\nb,4,14,1\nc,0,2,7\n", "header or a row of data"),
         (bytes(range(256)), "not text"),
         ("<!DOCTYPE html>\n<p>1,2</p>\n", "HTML"),
     ],
@@ -206,14 +220,10 @@ def test_columns_that_are_no_features_are_left_out_aloud(read):
         "Unnamed: 0": rng.permutation(900)[:30],
         "position": np.arange(1, 31),
         "CustomerID": rng.integers(0, 9, 30),
-        "order number": rng.permutation(900)[:30],
-        "customer_no": rng.integers(0, 9, 30),
-        "Kundennummer": rng.integers(0, 10**6, 30),
-        "segment 2025": rng.integers(0, 3, 30),
-        "zip": rng.integers(10000, 99999, 30),
+        "id_cliente": rng.integers(0, 9, 30),
+        "card": 2**60 + rng.integers(0, 10**9, 30),
         "branch": [f"{i:03}" for i in rng.integers(0, 200, 30)],
         "joined": 20240101 + rng.integers(0, 28, 30),
-        "created": 45000 + rng.integers(0, 300, 30),
         "seen": ["2024-01-31"] * 30,
         "name": ["Ann"] * 30,
         "member": [True, False] * 15,
@@ -230,11 +240,80 @@ def test_columns_that_are_no_features_are_left_out_aloud(read):
     data = read(content)
     assert data.feature_names == list(features)
     assert all(repr(name) in data.notes[-1] for name in others)
-    chosen = read(content, features=("p*", "member,zip"), ignore=("paid",))
-    assert chosen.feature_names == ["zip", "member", "phone calls"]
+    chosen = read(content, features=("ph*,pa*", "member,branch"), ignore=("paid",))
+    assert chosen.feature_names == ["branch", "member", "phone calls"]
     assert chosen.X[:2, 1].tolist() == [1, 0]
     with pytest.raises(InputError, match="Did you mean 'paid'"):
         read(content, truth="payd")
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high"),
+    [
+        ("sales_to_date", 0, 900),
+        ("lines_of_code", 0, 900),
+        ("minutes_on_phone", 0, 900),
+        ("sales_target", 0, 50),
+        ("spend per customer", 0, 10**6),
+        ("visits per id", 0, 9),
+        ("paid", 0, 10**6),
+        ("amount_owed", 40_000, 48_000),
+        ("salary", 40_000, 48_000),
+        ("revenue", 10**8, 10**9),
+        ("mass", 1e22, 1e25),
+    ],
+)
+@pytest.mark.parametrize("arrange", [np.array, np.sort])
+def test_a_measurement_is_clustered_whatever_its_name_or_range(read, name, low, high, arrange):
+    rng = np.random.default_rng(0)
+    values = arrange(rng.uniform(low, high, 40).round())
+    frame = pd.DataFrame({name: values, "other": rng.random(40)})
+    np.testing.assert_array_equal(read(frame.to_csv(index=False)).X, frame)
+
+
+def test_numbers_that_may_be_codes_or_dates_get_a_warning(read):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"v": rng.random(30), "created": 45000 + rng.integers(0, 300, 30)})
+    assert "'created' is clustered, though" in read(frame.to_csv(index=False)).notes[0]
+
+
+@pytest.mark.parametrize("keys", [["shop"], ["shop", "day"]])
+@pytest.mark.parametrize("statistics", [["mean", "max"], ["mean"]])
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_several_rows_of_headings_are_joined(tmp_path, keys, statistics, suffix):
+    frame = pd.DataFrame(
+        np.random.default_rng(0).integers(99, size=(24, 2)) / 4, columns=["a", "b"]
+    )
+    frame = frame.assign(shop=list("pqrs") * 6, day=list("mtw") * 8)
+    summary = frame.groupby(keys)[["a", "b"]].agg(statistics)
+    (summary.to_csv if suffix == "csv" else summary.to_excel)(tmp_path / f"t.{suffix}")
+    data = read_dataset(tmp_path / f"t.{suffix}", ReadSettings(id="shop"))
+    assert data.feature_names == [" ".join(column) for column in summary.columns]
+    assert data.ids.tolist() == summary.reset_index()["shop"].tolist()
+    np.testing.assert_allclose(data.X, summary)
+
+
+def test_the_work_of_reading_grows_as_the_columns_do(read, monkeypatch):
+    """Arrow builds the list of headings anew each time, so one look a column is quadratic."""
+    looks = []
+
+    class Counting:
+        def __init__(self, cells):
+            self.cells = cells
+
+        def __len__(self):
+            return len(self.cells)
+
+        def __getattr__(self, name):
+            looks[-1] += name in ("column_names", "columns")
+            return getattr(self.cells, name)
+
+    monkeypatch.setattr(delimited, "Table", lambda c, *a, **k: Table(Counting(c), *a, **k))
+    for columns in (50, 500):
+        content = text(rows=np.random.default_rng(0).random((5, columns)).tolist())
+        looks.append(0)
+        assert read(content).X.shape == (5, columns)
+    assert looks[0] == looks[1] > 0
 
 
 def test_what_may_be_an_id_or_a_class_is_never_clustered_silently(read):
@@ -262,6 +341,8 @@ def test_missing_values(read):
         (["1", "2.0", "", "NA"], [1, 2, None, None]),
         (["Gold", "gold ", "Gold", "None"], ["Gold", "Gold", "Gold", "None"]),
         (["Élan", "Élan", "E\u0301lan", "élan."], ["Élan"] * 4),
+        (["7", "7.0", "new"], ["7", "7", "new"]),
+        (["1.0", "1.1", "1"], ["1.0", "1.1", "1"]),
         (["EU", "NA", "#N/A"], ["EU", "NA", None]),
         (["01", "1", "aa", "Aa"], ["01", "1", "aa", "Aa"]),
     ],
@@ -342,6 +423,46 @@ def test_faults_in_workbooks(read):
     ]:
         with pytest.raises(InputError, match=message):
             read(content, "t.xlsx")
+
+
+def altered(rows, change):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(rows)))
+    change(book["data"])
+    book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def test_a_distant_cell_that_is_only_formatted_is_no_part_of_the_table(read):
+    def paint(sheet):
+        sheet["XFD200000"].number_format = "0.0"
+
+    assert_clean(read(altered([HEADER, *ROWS], paint), "t.xlsx", **ROLES))
+
+
+def test_a_merged_cell_counts_for_each_of_its_rows(read):
+    def merge(sheet):
+        for cells in ("A1:B1", "B3:B5", "B6:B7"):
+            sheet.merge_cells(cells)
+
+    rows = [["Report"], ["v", "tier"], [1.5, "gold"], [7], [3], [2.5, "tin"], [9]]
+    data = read(altered(rows, merge), "t.xlsx", truth="tier")
+    assert data.truth.tolist() == ["gold"] * 3 + ["tin"] * 2
+
+
+@pytest.mark.parametrize("saved", [b"<v/>", b"<v>0</v>", b"<v>8</v>"])
+def test_a_formula_needs_a_saved_value(read, saved):
+    rows = [["a", "twice", "b"], *([i + 0.5, "=2*4", i * i] for i in range(5))]
+    out = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook(rows))) as old, zipfile.ZipFile(out, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb"<v ?/>|<v></v>", saved, old.read(name)))
+    assert read(out.getvalue(), "t.xlsx", ignore=("twice",)).feature_names == ["a", "b"]
+    if b"8" in saved:
+        assert read(out.getvalue(), "t.xlsx").X[:, 1].tolist() == [8] * 5
+        return
+    for settings in ({}, {"hints": ("twice",)}):
+        with pytest.raises(InputError, match="row 2, column 'twice' is a formula with no saved"):
+            read(out.getvalue(), "t.xlsx", **settings)
 
 
 def test_parquet(read):

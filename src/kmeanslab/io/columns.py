@@ -6,12 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kmeanslab.errors import InputError
 from kmeanslab.io import identifiers, numbers
 from kmeanslab.io.settings import ReadSettings
 from kmeanslab.io.table import Table, to_mask
 from kmeanslab.io.write import as_text
 
 _SAMPLE_CELLS = 200
+_SAMPLE_CELLS_IN_ALL = 50_000  # in a wide table, each column has a share of these
 _YES_NO = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
 _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}|\d{1,2}:\d\d")
 _ADVICE = "Correct it, list it in `missing_values`, or name the column in `ignore`."
@@ -23,26 +25,30 @@ class Column:
 
     def __init__(self, table: Table, position: int, named: bool, missing: frozenset[str]) -> None:
         self.position, self.named = position, named
-        self.name, self.heading = table.names[position], table.cells.column_names[position]
-        self.cells = table.cells.column(position)
+        self.name, self.heading = table.names[position], table.headings[position]
+        self.cells = table.column(position)
         kind = self.cells.type
         self.numeric = any(
             is_a(kind) for is_a in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
         )
+        self.dates = pa.types.is_temporal(kind) or position in table.dates
+        size = min(_SAMPLE_CELLS, max(20, _SAMPLE_CELLS_IN_ALL // len(table.names)))
         self.sample: list[str] = []
         self.typed = None
-        if not self.numeric:
+        if not (self.numeric or self.dates):
             self.cells = as_text(self.cells)
-            spread = self.cells.take(_spread(len(self.cells))).to_pylist()
+            spread = _sample(self.cells, size)
             self.sample = [c.strip() for c in spread if c and c.strip().lower() not in missing]
             if 4 * len(self.sample) < len(spread):  # mostly empty: look for the cells that aren't
-                self.sample = _sample_filled(self.cells, missing)
+                self.sample = _sample(numbers.blank_out(self.cells, missing).drop_null(), size)
         self.survey = numbers.survey(self.sample)
         if table.typed is not None and table.typed.column(position).null_count < len(self.cells):
             # In a workbook, only the numbers that are stored as text have a decimal mark.
             self.typed = table.typed.column(position).to_numpy()
             self.cells = pc.if_else(np.isnan(self.typed), self.cells, None)
-            marks = numbers.survey(_sample_filled(self.cells, missing))
+            marks = numbers.survey(
+                _sample(numbers.blank_out(self.cells, missing).drop_null(), size)
+            )
             self.survey = self.survey._replace(points=marks.points, commas=marks.commas)
 
     @property
@@ -51,8 +57,10 @@ class Column:
 
     def kind_at_a_glance(self) -> str | None:
         """What it is, if plainly no feature."""
-        if kind := identifiers.kind_by_name(self.heading):
-            return kind
+        if identifiers.says_id(self.heading) or self._is_too_long_to_measure():
+            return "an id"
+        if self.dates:
+            return "dates"
         if self.numeric:
             return "empty" if self.cells.null_count == len(self.cells) else None
         if not self.sample:
@@ -66,14 +74,17 @@ class Column:
             return "a code with leading zeros"
         return None
 
+    def _is_too_long_to_measure(self) -> bool:
+        """Whether all are written out with more digits than a float can hold."""
+        if pa.types.is_integer(self.cells.type):
+            return (pc.min(pc.abs(self.cells)).as_py() or 0) >= 2**53
+        long = all(re.fullmatch(r"-?\d{16,}", cell) for cell in self.sample)
+        return long and any(not cell.endswith("0") for cell in self.sample)
 
-def _sample_filled(cells: pa.ChunkedArray, missing: frozenset[str]) -> list[str]:
-    filled = numbers.blank_out(cells, missing).drop_null()
-    return filled.take(_spread(len(filled))).to_pylist()
 
-
-def _spread(count: int) -> np.ndarray:
-    return np.linspace(0, count - 1, min(count, _SAMPLE_CELLS)).astype(np.int64)
+def _sample(cells: pa.ChunkedArray, size: int) -> list[str]:
+    rows = np.linspace(0, len(cells) - 1, min(len(cells), size)).astype(np.int64)
+    return cells.take(rows).to_pylist()
 
 
 class Parser:
@@ -95,6 +106,8 @@ class Parser:
     def parse(self, column: Column) -> tuple[np.ndarray, str | None]:
         """The values, and the first fault among them."""
         fault = None
+        if column.dates:
+            raise InputError(f"{column.name!r} is in `features`, but holds dates or durations.")
         if column.numeric:
             values = column.cells.cast(pa.float64(), safe=False).to_numpy()
         elif column.yes_or_no:

@@ -1,5 +1,6 @@
 """What every reader returns."""
 
+import json
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -20,12 +21,21 @@ class Dataset:
     hints: dict[str, np.ndarray] = field(default_factory=dict)
     #: What was decided on the user's behalf, in sentences to show them.
     notes: list[str] = field(default_factory=list)
-    #: A table's cells as they were read, with the rows that `X` leaves out.
+    #: A table's cells as they were read, with the rows that `X` leaves out. See `with_roles`.
     cells: "pa.Table | None" = None
     #: Which of the file's rows are in `X`; None if all are.
     kept: np.ndarray | None = None
     #: The line or row number in the file of each row of `X`, for tables.
     places: np.ndarray | None = None
+
+
+def with_roles(cells: "pa.Table", id: str | None, features: list[str]) -> "pa.Table":
+    """Record the headings of the ids and the features, for joining a file of labels to `cells`."""
+    return cells.replace_schema_metadata({"roles": json.dumps([id, features])})
+
+
+def roles_of(cells: "pa.Table") -> tuple[str | None, list[str]]:
+    return tuple(json.loads((cells.schema.metadata or {}).get(b"roles", "[null, []]")))
 
 
 def numbered(count: int, prefix: str = "x") -> list[str]:

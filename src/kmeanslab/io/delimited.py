@@ -14,7 +14,16 @@ from pyarrow import csv as arrow_csv
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.dataset import numbered
-from kmeanslab.io.layout import Layout, Row, commonest, find_layout, later, numeric_columns, trim
+from kmeanslab.io.layout import (
+    Layout,
+    Row,
+    commonest,
+    find_layout,
+    last_rows,
+    numeric_columns,
+    trim,
+)
+from kmeanslab.io.numbers import is_missing, is_number
 from kmeanslab.io.settings import ReadSettings
 from kmeanslab.io.table import Table
 from kmeanslab.io.text import read_text
@@ -78,6 +87,7 @@ def read_delimited(path: Path, settings: ReadSettings) -> Table:
         places = start + np.arange(len(columns[0]))
     else:
         rows = dialect.split(islice(_lines(content), start - 1, None), start, strict=True)
+        rows = _without_stray_quotes(rows, dialect, needed, numeric_columns(layout.body))
         columns, places = _collect(rows, dialect, len(headings), needed, ragged, notes)
 
     table = Table(
@@ -87,7 +97,7 @@ def read_delimited(path: Path, settings: ReadSettings) -> Table:
         notes + layout.notes,
         has_header=layout.header is not None,
         may_group_with_points=dialect.delimiter == ";",
-        length=content.count(b"\n") + (not content.endswith(b"\n")) if len(columns) == 1 else 0,
+        line_count=content.count(b"\n") + (not content.endswith(b"\n")) if len(columns) == 1 else 0,
     )
     table = trim(table, settings)
     for line in table.places[np.isin(table.places, list(ragged))][:1]:
@@ -110,16 +120,16 @@ def _count_comments(content: bytes) -> int:
 def _sample(dialect: _Dialect, lines: list[str], first: int) -> list[Row]:
     rows = [row for row in dialect.split(lines, first) if row.filled]
     if dialect.delimiter in " \t" or any(row.at(0).startswith("# ") for row in rows[:50]):
-        for row in rows[:50]:  # NumPy writes its header as a comment
+        for index, row in enumerate(rows[:50]):  # NumPy writes its header as a comment
             if row.cells[0] == "#" and row.filled == rows[-1].filled + 1:
-                del row.cells[0]
+                rows[index] = Row(row.place, row.cells[1:])
             elif row.cells[0].startswith("# ") and 1 < row.filled == rows[-1].filled:
                 row.cells[0] = row.cells[0][2:] if _all_numbers(rows[-1]) else row.cells[0]
     return rows
 
 
 def _all_numbers(row: Row) -> bool:
-    return len(numeric_columns([row])) == row.filled
+    return all(is_number(cell) for cell in row.cells if cell.strip())
 
 
 def _find_dialect(lines: list[str], first: int, delimiter: str | None) -> _Dialect:
@@ -134,7 +144,7 @@ def _find_dialect(lines: list[str], first: int, delimiter: str | None) -> _Diale
         if mark == "\t" and uneven and len({row.filled for row in data}) == 1:
             dialect = dialect._replace(runs=True)
         widths = [row.filled if dialect.runs else len(row.cells) for row in rows]
-        width = commonest(later(widths))
+        width = commonest(last_rows(widths))
         regular = sum(width in (count, row.reach) for count, row in zip(widths, rows, strict=True))
         # Spaces inside cells such as "Store 12" give numbers too, but fit fewer of the lines.
         is_outdone = mark == " " and any(rank[2] == len(rows) > regular for rank, _ in ranked)
@@ -172,7 +182,9 @@ def _split_quickly(
     try:
         cells = arrow_csv.read_csv(
             pa.BufferReader(pa.py_buffer(content)[offset:]),
-            arrow_csv.ReadOptions(column_names=names, block_size=max(1 << 22, width << 14)),
+            arrow_csv.ReadOptions(
+                column_names=names, block_size=min(max(1 << 22, width << 14), 1 << 30)
+            ),
             arrow_csv.ParseOptions(delimiter=dialect.delimiter, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()), check_utf8=False
@@ -188,6 +200,27 @@ def _split_quickly(
     return cells.columns[:width] if len(cells) == lines and not beyond else None
 
 
+def _without_stray_quotes(
+    rows: Iterator[Row], dialect: _Dialect, width: int, numeric: list[int]
+) -> Iterator[Row]:
+    """Two stray quotes make one cell of all the rows between them, and that is valid CSV."""
+    for row in rows:
+        for i, cell in enumerate(row.cells if "\n" in "".join(row.cells) else ()):
+            if "\n" not in cell:
+                continue
+            first, *between, last = (line.split(dialect.delimiter) for line in cell.split("\n"))
+            ends = [Row(0, row.cells[:i] + first), Row(0, last + row.cells[i + 1 :])]
+            numbers = (end.at(column) for end in ends for column in numeric)
+            if all(end.reach <= width <= len(end.cells) for end in ends) and all(
+                is_number(number) or is_missing(number) for number in numbers
+            ):
+                raise InputError(
+                    f"lines {row.place} and {row.place + len(between) + 1} have stray quotes, "
+                    'which join the rows between them. Write a cell that is one quote as """".'
+                )
+        yield row
+
+
 def _collect(
     rows: Iterator[Row],
     dialect: _Dialect,
@@ -199,7 +232,7 @@ def _collect(
     """Columns and line numbers from rows of any length. Those that don't fit go into `ragged`."""
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     places, comments = [], 0
-    while batch := list(islice(rows, max(1, _BATCH_CELLS // width))):
+    while batch := list(islice(rows, max(256, _BATCH_CELLS // width))):
         fitted = []
         for row in batch:
             cells = row.cells

@@ -3,8 +3,9 @@
 import datetime
 import re
 import zipfile
+import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,21 +14,26 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from kmeanslab.errors import InputError
 from kmeanslab.io.dataset import listing, numbered
 from kmeanslab.io.layout import Row, find_layout, trim
-from kmeanslab.io.memory import require_memory
 from kmeanslab.io.numbers import is_number
 from kmeanslab.io.settings import ReadSettings
 from kmeanslab.io.table import Table
+from kmeanslab.io.xlsx import check_sheet
 
 _SAMPLE_ROWS = 200
+
+
+class _Sheet(NamedTuple):
+    grid: list[list[Any]]
+    merged: list[tuple[tuple[int, int], tuple[int, int]]]  # first and last row and column, from 0
+    unsaved: list[tuple[int, int]]  # formulas with no value
 
 
 def read_excel(path: Path, settings: ReadSettings) -> Table:
     notes: list[str] = []
     try:
-        _check_size(path)
         with CalamineWorkbook.from_path(path) as book:
-            grid = _choose_sheet(book, settings.sheet, notes)
-    except (CalamineError, zipfile.BadZipFile, OSError) as error:
+            grid, merged, unsaved = _choose_sheet(book, path, settings.sheet, notes)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, KeyError, SyntaxError) as error:
         raise InputError(
             f"it is not a workbook that can be read ({error}). If it opens in a spreadsheet, "
             "save it again as .xlsx, with no password."
@@ -39,8 +45,12 @@ def read_excel(path: Path, settings: ReadSettings) -> Table:
     ]
     layout = find_layout(sample, settings, "row")
     start = layout.body[0].place
+    for (top, left), (bottom, _) in merged:
+        if start - 1 <= top < len(grid) and left < len(grid[top]):
+            for row in grid[top + 1 : bottom + 1]:
+                row[left] = grid[top][left]
     columns = list(zip(*grid[start - 1 :], strict=True))
-    headings = layout.header or numbered(len(columns))
+    headings = [*(layout.header or []), *[""] * len(columns)]
     used = [
         i
         for i, cells in enumerate(columns)
@@ -58,52 +68,54 @@ def read_excel(path: Path, settings: ReadSettings) -> Table:
         may_group_with_points=True,
         typed=pa.table([_numbers_in(columns[i]) for i in used], names=cells.column_names),
     )
-    return trim(table, settings)
+    table = trim(table, settings)
+    rows, positions = set(table.places.tolist()), {column: i for i, column in enumerate(used)}
+    for number, column in reversed(unsaved):
+        if number + 1 in rows and column in positions:
+            table.faults[positions[column]] = (
+                f"row {number + 1}, column {table.names[positions[column]]!r} is a formula with no "
+                "saved value. Recalculate and save it in a spreadsheet, or name it in `ignore`."
+            )
+    for name in filter(None, (settings.truth, *settings.hints)):
+        position = table.find(name, "truth" if name == settings.truth else "hints")
+        if _has_merged_rows_in_ods(path) and "" in table.cells.column(position).to_pylist():
+            raise InputError(f"the gaps in {name!r} may be merged cells. Save it as .xlsx.")
+    return table
 
 
-def _check_size(path: Path) -> None:
-    """A sheet is held as a full rectangle, so one stray cell far away can take all memory."""
-    if not zipfile.is_zipfile(path):
-        return
+def _has_merged_rows_in_ods(path: Path) -> bool:
+    """Calamine cannot tell where they are."""
+    if path.suffix.lower() != ".ods":
+        return False
     with zipfile.ZipFile(path) as archive:
-        require_memory(4 * sum(part.file_size for part in archive.filelist), "reading it")
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/sheet"):
-                with archive.open(name) as sheet:
-                    extent = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
-                if extent:
-                    width = sum(26**i * (c - 64) for i, c in enumerate(reversed(extent[1])))
-                    require_memory(
-                        48 * width * int(extent[2]),
-                        f"a sheet that reaches to cell {extent[1].decode()}{extent[2].decode()}",
-                        "Delete the rows and columns beyond the table.",
-                    )
+        return bool(re.search(rb'number-rows-spanned="(?!1")', archive.read("content.xml")))
 
 
-def _choose_sheet(book: CalamineWorkbook, name: str | None, notes: list[str]) -> list[list[Any]]:
-    """The named sheet's cells, or those of the only visible sheet that has rows of numbers."""
+def _choose_sheet(book: CalamineWorkbook, path: Path, name: str | None, notes: list[str]) -> _Sheet:
+    """The named sheet, or the only visible one that has rows of numbers."""
 
-    def cells(sheet: str) -> list[list[Any]]:
-        return book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
-            skip_empty_area=False
-        )
+    def load(name: str) -> _Sheet:
+        unsaved, has_merges = check_sheet(path, name), path.suffix.lower() != ".ods"
+        sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+        grid = sheet.to_python(skip_empty_area=False)
+        return _Sheet(grid, sheet.merged_cell_ranges if has_merges else [], unsaved)
 
     if name is not None:
         if name not in book.sheet_names:
             raise InputError(f"it has no sheet {name!r}, only {listing(book.sheet_names, 30)}.")
-        return cells(name)
-    grids = {
-        sheet.name: cells(sheet.name)
+        return load(name)
+    sheets = {
+        sheet.name: load(sheet.name)
         for sheet in book.sheets_metadata
         if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
     }
-    filled = [sheet for sheet, grid in grids.items() if grid]
-    tables = [sheet for sheet in filled if _rows_with_numbers(grids[sheet]) > 2] or filled
+    filled = [name for name, sheet in sheets.items() if sheet.grid]
+    tables = [name for name in filled if _rows_with_numbers(sheets[name].grid) > 2] or filled
     if len(tables) > 1:
         raise InputError(f"the sheets {listing(tables, 30)} all hold tables. Set `sheet`.")
     if len(filled) > 1:
         notes.append(f"Read the sheet {tables[0]!r}, the only one with a table of numbers.")
-    return grids[tables[0]] if tables else []
+    return sheets[tables[0]] if tables else _Sheet([], [], [])
 
 
 def _rows_with_numbers(grid: list[list[Any]]) -> int:

@@ -14,6 +14,7 @@ from scipy.sparse.csgraph import connected_components
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.dataset import listing
+from kmeanslab.io.identifiers import one_spelling
 from kmeanslab.io.layout import Row
 from kmeanslab.io.numbers import is_number
 from kmeanslab.io.settings import ReadSettings, format_of, reading
@@ -23,7 +24,7 @@ _ENDING = r"[ _]?(node)?[ _]?(id)?"
 _SOURCE = re.compile(rf"(source|from|src|start|tail|origin){_ENDING}", re.IGNORECASE)
 _TARGET = re.compile(rf"(target|to|dst|end|head|destination){_ENDING}", re.IGNORECASE)
 _INTEGER = re.compile(r"-?[0-9]{1,18}")
-_WHOLE = re.compile(r"-?[0-9]{1,15}\.0")  # as pandas writes whole numbers in a column with gaps
+_COMMENT = re.compile(r"[#%]([\s#%]|$)|sep=.$")
 _MOST_TITLE_ROWS = 20
 
 Rows = list[tuple[int, list[str]]]  # each line's number and fields
@@ -43,12 +44,13 @@ def from_edges(
 ) -> Graph:
     """Drop loops and merge repeated edges, keeping the greatest weight. `nodes` adds lone ones."""
     ends = [str(end) for pair in pairs for end in pair]
-    if all(map(_WHOLE.fullmatch, ends)):
-        ends = [end[:-2] for end in ends]
-    names = sorted({*ends, *map(str, () if nodes is None else nodes)})
+    written = list({*ends, *map(str, () if nodes is None else nodes)})
+    spellings = one_spelling(written)
+    names = sorted(set(spellings))
     if all(map(_INTEGER.fullmatch, names)):
         names.sort(key=int)
-    position = {name: number for number, name in enumerate(names)}
+    numbers = {name: number for number, name in enumerate(names)}
+    position = {end: numbers[name] for end, name in zip(written, spellings, strict=True)}
     edges = np.array([position[end] for end in ends], dtype=np.int64).reshape(-1, 2)
     weight = np.ones(len(edges)) if weights is None else np.asarray(weights, dtype=np.float64)
     for bad in np.flatnonzero(~(np.isfinite(weight) & (weight >= 0)))[:1]:
@@ -85,13 +87,14 @@ def read_edges(path: str | os.PathLike[str], settings: ReadSettings | None = Non
     """Read lines of two nodes and perhaps a weight, or of one lone node; or GraphML, GML, GEXF."""
     path, settings = Path(path), settings or ReadSettings()
     with reading(path):
-        if path.suffix.lower() in (".graphml", ".gml", ".gexf"):
-            return _read_with_networkx(path)
+        if kind := re.search(r"\.(graphml|gml|gexf)(\.gz|\.bz2)?$", path.name.lower()):
+            return _read_with_networkx(path, kind[1], settings)
         notes: list[str] = []
         if format_of(path) in ("excel", "parquet"):
             rows, delimiter = _table_rows(path, settings, notes), ","
         else:
-            rows, delimiter = _split(read_text(path, settings.encoding, notes).decode(), settings)
+            text = read_text(path, settings.encoding, notes).decode()
+            rows, delimiter = _split(text, settings, notes)
         named = None if settings.header is False else _by_heading(rows, notes)
         rows = [
             (line, _edge(line, cells, "," if named else delimiter)) for line, cells in named or rows
@@ -117,20 +120,24 @@ def _table_rows(path: Path, settings: ReadSettings, notes: list[str]) -> Rows:
 
     table = read_table(path, settings)
     notes += table.notes
+    for fault in table.faults.values():
+        raise InputError(fault)
     columns = [as_text(column).fill_null("").to_pylist() for column in table.cells.columns]
     rows = list(zip(table.places.tolist(), map(list, zip(*columns, strict=True)), strict=True))
     return [(rows[0][0] - 1, table.names), *rows] if table.has_header and rows else rows
 
 
-def _split(text: str, settings: ReadSettings) -> tuple[Rows, str]:
+def _split(text: str, settings: ReadSettings, notes: list[str]) -> tuple[Rows, str]:
     """The lines that are neither empty nor comments, and their delimiter."""
     numbered = list(enumerate(text.split("\n"), 1))[settings.skip_rows :]
     lines = [(number, line.strip()) for number, line in numbered]
-    lines = [(number, line) for number, line in lines if line and not re.match("[#%]|sep=.$", line)]
-    sample = [re.sub(r'"[^"]*"|\{.*\}', "", line) for _, line in lines[:200]]
+    lines = [(number, line) for number, line in lines if line and not _COMMENT.match(line)]
+    plain = [line for _, line in lines if line[0] not in "#%"] or [line for _, line in lines]
+    sample = [re.sub(r'"[^"]*"|\{.*\}', "", line) for line in plain[:200]]
     common = (mark for mark in "\t;,|" if 2 * sum(mark in line for line in sample) >= len(sample))
     delimiter = settings.separator or next(common, " ")
-    rows = []
+    rows: Rows = []
+    marked: Rows = []
     for number, line in lines:
         if delimiter == " ":
             line = re.sub(r"\s+#\s.*", "", line).replace("\t", " ")
@@ -140,25 +147,52 @@ def _split(text: str, settings: ReadSettings) -> tuple[Rows, str]:
                 csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True)
             )
         except csv.Error as error:
+            if line[0] in "#%":
+                continue
             raise InputError(f"line {number} cannot be split: {error}.") from error
         fields = [field.strip() for field in fields] + ["{" + attributes] * bool(brace)
         if len(fields) == 1 and '"' not in line and re.fullmatch(r"\d+[\s,;]+\d+", fields[0]):
             raise InputError(f"line {number} does not use the other lines' delimiter.")
         if any(fields):
-            rows.append((number, fields))
-    return rows, delimiter
+            (marked if line[:1] in ("#", "%") else rows).append((number, fields))
+    return sorted(rows + _edges_among(marked, rows, settings, notes)), delimiter
+
+
+def _edges_among(marked: Rows, rows: Rows, settings: ReadSettings, notes: list[str]) -> Rows:
+    """Of the lines like `#ski,snow`, those that are edges of a hashtag and not comments."""
+    if not marked:
+        return []
+    header = next((row for row in rows[:_MOST_TITLE_ROWS] if _ends_in(row[1])), None)
+    header = rows[0] if settings.header and rows and not header else header
+    body = [row for row in rows if not header or row[0] > header[0]]
+    names = {name for _, fields in body for name in fields[:2]}
+    names |= {name for _, fields in marked for name in fields[1:2]}
+    if header:  # among numbered nodes, #3,4 is an edge that was commented out
+        numbered = body and all(map(_INTEGER.fullmatch, one_spelling(list(names))))
+        width = len(header[1]) if not numbered else 0
+        edges = [
+            (line, cells) for line, cells in marked if line > header[0] and len(cells) == width
+        ]
+    else:
+        tagged = {name[0] for name in names if name}
+        widths = {len(fields) for _, fields in body} or {2, 3}
+        edges = [row for row in marked if row[1][0][0] in tagged and len(row[1]) in widths]
+    if comments := sorted({line for line, _ in marked} - {line for line, _ in edges}):
+        notes.append(f"Lines left out as comments: {listing(comments)}.")
+    return edges
+
+
+def _ends_in(header: list[str]) -> list[int] | None:
+    """The positions of the source and the target, if these headings name them."""
+    ends = [[i for i, name in enumerate(header) if e.fullmatch(name)] for e in (_SOURCE, _TARGET)]
+    return [ends[0][0], ends[1][0]] if all(ends) else None
 
 
 def _by_heading(rows: Rows, notes: list[str]) -> Rows | None:
     """Source, target and weight from the rows under a header that names them; else None."""
     for start, (line, header) in enumerate(rows[:_MOST_TITLE_ROWS], 1):
-        ends = [
-            [i for i, name in enumerate(header) if end.fullmatch(name)]
-            for end in (_SOURCE, _TARGET)
-        ]
-        if not all(ends):
+        if not (used := _ends_in(header)):
             continue
-        used = [ends[0][0], ends[1][0]]
         body = rows[start:]
         nodes = {name for _, cells in body for name in cells}
         if nodes.intersection(header[i] for i in used):
@@ -200,7 +234,8 @@ def _has_header(rows: list[list[str]], delimiter: str) -> bool:
     if len(rows) < 2:
         return False
     first = rows[0][:2]
-    later = {name for fields in rows[1:] for name in fields[:2]}
+    later = set(one_spelling(list({name for fields in rows[1:] for name in fields[:2]})))
+    first = one_spelling(first)
     if later.intersection(first):
         return False
     if rows[0][2:] in (["weight"], ["Weight"]):
@@ -231,13 +266,32 @@ def _weight(line: int, fields: list[str]) -> float:
         raise InputError(f"{edge} has the weight {fields[2]!r}, which is no number.") from error
 
 
-def _read_with_networkx(path: Path) -> Graph:
+def _read_with_networkx(path: Path, kind: str, settings: ReadSettings) -> Graph:
     import networkx
 
+    text = read_text(path, settings.encoding, []).decode() if kind == "gml" else ""
     try:
-        graph = getattr(networkx, f"read_{path.suffix.lower()[1:]}")(path)
+        if kind == "gml":
+            # NetworkX refuses a repeated edge in any other graph, and a node with no label.
+            text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)
+            graph = networkx.parse_gml(text, label=None)
+            labels = {
+                node: str(label) for node, label in graph.nodes(data="label") if label is not None
+            }
+            if len(set(labels.values())) == len(graph):
+                graph = networkx.relabel_nodes(graph, labels)
+        else:
+            graph = getattr(networkx, f"read_{kind}")(path)
         edges = list(graph.edges(data="weight", default=1))
         weights = [float(edge[2]) for edge in edges]
-    except (networkx.NetworkXError, SyntaxError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"it is not a whole {path.suffix} file ({error}).") from error
+    except (
+        networkx.NetworkXError,
+        SyntaxError,
+        ValueError,
+        KeyError,
+        TypeError,
+        EOFError,
+        OSError,
+    ) as error:
+        raise InputError(f"it is not a whole .{kind} file ({error}).") from error
     return from_edges((edge[:2] for edge in edges), weights, graph.nodes)

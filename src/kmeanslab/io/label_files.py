@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kmeanslab.errors import InputError
-from kmeanslab.io.dataset import listing
+from kmeanslab.io.dataset import listing, roles_of
 from kmeanslab.io.features import read_features
+from kmeanslab.io.identifiers import one_spelling
 from kmeanslab.io.settings import ReadSettings
 from kmeanslab.io.table import Table
 from kmeanslab.io.write import as_text
@@ -46,9 +47,9 @@ def from_table(
     match = None if beside is None else _match_ids(table, beside, column)
     others = [i for i in range(len(table.names)) if not match or i != match[0]]
     if column is not None:
-        labels = table.cells.column(table.find(column, "column"))
+        labels = table.column(table.find(column, "column"))
     else:
-        labels = table.cells.column(others[0]) if len(others) == 1 else _likeliest(table)
+        labels = table.column(others[0]) if len(others) == 1 else _likeliest(table)
     if match is None:
         notes.append("Matched the labels to the rows by their order.")
         return labels
@@ -62,43 +63,64 @@ def from_table(
 
 def _match_ids(table: Table, beside: pa.Table, column: str | None) -> tuple[int, pa.Array] | None:
     """A column of ids that both tables have, and for each row of `beside` its place in `table`."""
-    headings = [heading.strip().casefold() for heading in beside.column_names]
-    conflict, wanted = None, column and table.find(column, "column")
-    for key, name in enumerate(table.names if table.has_header and len(table.names) > 1 else []):
-        if name.casefold() in headings and key != wanted:
-            ids = as_text(table.cells.column(key)).combine_chunks()
-            own = as_text(beside.column(headings.index(name.casefold()))).combine_chunks()
-            order, distinct = pc.index_in(own, ids), len(ids.unique())
-            found = pc.count_distinct(order).as_py()
-            if distinct == len(ids) and 2 * found > min(len(ids), len(beside)):
-                return key, order
-            if 2 * distinct > len(ids) and not ids.equals(own):  # then the order is no guide
-                fault = "some repeat" if distinct < len(ids) else "few are spelt as in the data"
-                conflict = conflict or f"its column {name!r} seems to hold ids, but {fault}."
-        elif key != wanted and (twin := _reordered_in(beside, table.cells.column(key))):
-            conflict = (
-                conflict or f"its column {name!r} holds the data's {twin!r}, by another name."
-            )
+    id_heading, features = roles_of(beside)
+    measured, headings = set(features), beside.column_names
+    shared = {heading.strip().casefold(): i for i, heading in reversed(list(enumerate(headings)))}
+    keys = [key for key in range(len(table.names)) if table.has_header and len(table.names) > 1]
+    wanted = column and table.find(column, "column")
+    # The user's own choice of ids settles the matter, if the labels come with it.
+    chosen = [k for k in keys if table.names[k].casefold() == (id_heading or "").strip().casefold()]
+    conflict = None
+    for key in (key for key in chosen or keys if key != wanted):
+        name, position = table.names[key], shared.get(table.names[key].casefold())
+        if position is None:
+            if not conflict and (twin := _reordered_in(beside, table.column(key))):
+                conflict = f"{name!r} holds the data's {twin!r}, by another name"
+            continue
+        ids, own = _as_ids(table.column(key)), _as_ids(beside.column(position))
+        order, distinct = pc.index_in(own, ids), len(ids.unique())
+        found = pc.count_distinct(order).as_py()
+        joins = distinct == len(ids) and 2 * found > min(len(ids), len(beside))
+        if joins and (chosen or (headings[position] not in measured and _may_be_ids(ids))):
+            return key, order
+        in_order = joins and len(ids) == len(own) and (np.diff(order.drop_null()) > 0).all()
+        if (chosen or 2 * distinct > len(ids)) and not (in_order or ids.equals(own) or conflict):
+            if joins:
+                conflict = f"{name!r} shows another order than the data's, but is not its `id`"
+            elif distinct < len(ids):
+                conflict = f"{name!r} seems to hold ids, but some repeat"
+            else:
+                share = "few are spelt as in" if found else "there are no ids in common with"
+                conflict = f"{name!r} seems to hold ids, but {share} the data"
     if conflict:
-        raise InputError(f"{conflict} Mend that, or remove that column to go by the rows' order.")
+        raise InputError(
+            f"its column {conflict}. Mend that, or remove that column to go by the rows' order."
+        )
     return None
 
 
-def _may_be_ids(cells: pa.ChunkedArray) -> bool:
-    """By a sample: they all differ, and none is a decimal number."""
-    sample = as_text(cells[:_SAMPLE_ROWS])
-    decimals = pc.match_substring_regex(sample, r"^-?\d*[.,]\d")
-    return len(sample.unique()) == len(sample) and not pc.any(decimals).as_py()
+def _as_ids(cells: pa.ChunkedArray) -> pa.Array:
+    ids = pc.utf8_trim_whitespace(as_text(cells)).combine_chunks()
+    if pc.any(pc.match_substring_regex(ids, r"^-?\d+([.,]|[eE]\+)")).as_py():
+        return pa.array(one_spelling(ids.fill_null("").to_pylist()), pa.string())
+    return ids
+
+
+def _may_be_ids(ids: pa.Array) -> bool:
+    """By a sample: they all differ, and none is a fraction."""
+    sample = ids[:_SAMPLE_ROWS]
+    fractions = pc.match_substring_regex(sample, r"^-?\d*[.,]\d+([eE].*)?$")
+    return len(sample.unique()) == len(sample) and not pc.any(fractions).as_py()
 
 
 def _reordered_in(beside: pa.Table, cells: pa.ChunkedArray) -> str | None:
     """The heading of a column that has most of these ids, in another order."""
-    if not _may_be_ids(cells):
+    if not _may_be_ids(_as_ids(cells[:_SAMPLE_ROWS])):
         return None
-    ids = as_text(cells).combine_chunks()
+    ids = _as_ids(cells)
     for heading, column in zip(beside.column_names, beside.columns, strict=True):
-        if _may_be_ids(sample := column[:_SAMPLE_ROWS]):
-            places = pc.index_in(as_text(sample), ids).drop_null().to_numpy()
+        if _may_be_ids(sample := _as_ids(column[:_SAMPLE_ROWS])):
+            places = pc.index_in(sample, ids).drop_null().to_numpy()
             if len(places) > 0.9 * len(sample) and (np.diff(places) < 0).any():
                 return str(heading)
     return None
@@ -112,8 +134,8 @@ def _with_gaps(lines: Table, rows: int) -> pa.ChunkedArray:
     # A heading is a word that is not among the labels; the count alone could hide a short file.
     word = cells[0].strip() and not cells[0].strip().lstrip("-").isdigit()
     is_heading = bool(word) and cells.count(cells[0]) == 1
-    if len(cells) < rows == lines.length - is_heading:  # the last labels are unknown
-        cells += [""] * (lines.length - len(cells))
+    if len(cells) < rows == lines.line_count - is_heading:  # the last labels are unknown
+        cells += [""] * (lines.line_count - len(cells))
     if is_heading and len(cells) == rows:
         raise InputError(f"{cells[0]!r} looks like a heading, and {rows - 1:,} labels follow it.")
     headed = cells[0].strip() and len(cells) == rows + 1 and word

@@ -9,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kmeanslab.io.dataset import listing
+from kmeanslab.io.identifiers import one_spelling
 from kmeanslab.io.write import as_text
 
 # Narrower than for numbers: "None" can well be the name of a segment.
 _UNKNOWN = {"", "n/a", "#n/a", "<na>", "nan", "null", "\\n", "-", "?"}
-_WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,14})([.,]0{1,2})?")
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
 
 def to_labels(
@@ -22,7 +23,7 @@ def to_labels(
     """Whole numbers if all labels are such, else trimmed text."""
     encoded = pc.dictionary_encode(as_text(column).fill_null("")).combine_chunks()
     codes = encoded.indices.to_numpy()
-    spellings = [" ".join(cell.split()) for cell in encoded.dictionary.to_pylist()]
+    spellings = one_spelling([" ".join(cell.split()) for cell in encoded.dictionary.to_pylist()])
 
     unknown = _UNKNOWN | {str(value).strip().lower() for value in missing_values}
     others = [cell for cell in spellings if cell != "NA" and cell.lower() not in unknown]
@@ -33,7 +34,7 @@ def to_labels(
     labels: list = [None if cell.lower() in unknown else cell for cell in spellings]
 
     if all(label is None or _WHOLE.fullmatch(label) for label in labels):
-        labels = [label and int(re.split("[.,]", label)[0]) for label in labels]
+        labels = [label and int(label) for label in labels]
         return np.array(labels, dtype=object if None in labels else np.int64)[codes]
     usual = _usual_spellings(labels, np.bincount(codes))
     if merged := sorted(label for label in usual if usual[label] != label):

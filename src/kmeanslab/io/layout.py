@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,15 +18,18 @@ from kmeanslab.io.table import Table, to_mask
 
 _MOST_TITLE_ROWS = 50
 _MOST_FOOTNOTES = 20
+_MOST_HEADING_ROWS = 5
+_JUDGED_COLUMNS = 100  # these tell a header from data as well as all would
 
 
-class Row(NamedTuple):
+@dataclass
+class Row:
     place: int  # its line or row number
     cells: list[str]
 
-    @property
+    @cached_property
     def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
+        return sum(map(bool, map(str.strip, self.cells)))
 
     @property
     def reach(self) -> int:
@@ -46,16 +51,18 @@ def commonest(counts: list[int]) -> int:
     return max(Counter(counts).items(), key=lambda item: item[::-1])[0]
 
 
-def later(rows: list) -> list:
+def last_rows(rows: list) -> list:
     """The end of a sample, which is past any title."""
     return rows[len(rows) // 2 :][-30:]
 
 
 def numeric_columns(rows: list[Row]) -> list[int]:
-    """The columns that hold mostly numbers."""
-    rows = later(rows)
-    numeric = []
+    """The first columns that hold mostly numbers."""
+    rows = last_rows(rows)
+    numeric: list[int] = []
     for column in range(max(len(row.cells) for row in rows)):
+        if len(numeric) == _JUDGED_COLUMNS:
+            break
         cells = [row.at(column) for row in rows if not is_missing(row.at(column))]
         if cells and 2 * sum(map(is_number, cells)) >= len(cells):
             numeric.append(column)
@@ -67,6 +74,8 @@ def find_layout(sample: list[Row], settings: ReadSettings, unit: str) -> Layout:
     if not rows:
         raise InputError("it has no rows.")
     numeric = numeric_columns(rows)
+    if settings.header is not False and (layout := _stacked_headings(rows, numeric, unit)):
+        return layout
     start = 0 if settings.skip_rows is not None else _count_titles(rows, numeric, settings)
     notes = [
         f"Left out {unit} {row.place} as a title: {' '.join(row.cells).strip()[:60]!r}."
@@ -86,6 +95,29 @@ def find_layout(sample: list[Row], settings: ReadSettings, unit: str) -> Layout:
     return Layout(first.cells, body, notes)
 
 
+def _stacked_headings(rows: list[Row], numeric: list[int], unit: str) -> Layout | None:
+    """Rows of headings above a row that names only the index, as pandas writes a MultiIndex."""
+    top = rows[0]
+    for count, row in enumerate(rows[2 : min(_MOST_HEADING_ROWS + 1, len(rows) - 1)], 2):
+        width, columns = row.reach, range(row.reach, rows[count - 1].reach)
+        values = [column for column in numeric if column >= width]
+        if row.filled < width or not values or not top.at(width) or top.at(0):
+            continue
+        levels = [[above.at(column) for column in columns] for above in rows[:count]]
+        grouped = len(set(levels[0]) - {""}) < len(columns)
+        if all(levels[-1]) and (grouped or not _words_and_numbers(rows[count - 1], values)[1]):
+            # A workbook has a heading over several columns in the first of them only.
+            spread = map(_fill_rightwards, levels)
+            header = [*row.cells[:width], *map(" ".join, zip(*spread, strict=True))]
+            note = f"Joined the headings in {unit}s {top.place} to {row.place}."
+            return Layout(header, rows[count + 1 :], [note])
+    return None
+
+
+def _fill_rightwards(cells: list[str]) -> list[str]:
+    return list(accumulate(cells, lambda left, cell: cell or left))
+
+
 def _words_and_numbers(row: Row, numeric: list[int]) -> tuple[list[str], list[str]]:
     """What a row holds in the numeric columns."""
     cells = [cell for column in numeric if not is_missing(cell := row.at(column))]
@@ -97,9 +129,12 @@ def _is_units(row: Row, numeric: list[int]) -> bool:
     if not words and not numbers:  # dashes under the numbers' headings, and nothing else
         return {cell.strip() for cell in row.cells} - {""} == {"-"}
     is_alone = sum(not is_missing(cell) for cell in row.cells) == len(words)
-    signs = is_alone and not any(word.isalpha() for word in words)  # such as $ or (kg)
+    signs = not any(word.isalpha() for word in words)  # such as $ or (kg)
     return (
-        (len(set(words)) > 1 or signs)
+        (
+            len(set(words)) > 1
+            or (is_alone and (signs or len(words) == len(numeric) < len(row.cells)))
+        )
         and not numbers
         and not any(word[0].isdigit() for word in words)
     )
@@ -112,7 +147,7 @@ def _names_a_column(row: Row, settings: ReadSettings) -> bool:
 
 def _count_titles(rows: list[Row], numeric: list[int], settings: ReadSettings) -> int:
     """How many rows stand above the header, or above the data where there is none."""
-    usual = commonest([row.filled for row in later(rows)])
+    usual = commonest([row.filled for row in last_rows(rows)])
     start = 0
     for index, row in enumerate(rows[: min(_MOST_TITLE_ROWS, len(rows) - 1)]):
         words, numbers = _words_and_numbers(row, numeric)
@@ -159,8 +194,10 @@ def _is_header(first: Row, body: list[Row], numeric: list[int], unit: str) -> bo
     fractions = any(not cell.lstrip("-").isdigit() for cells in below for cell in cells)
     if counting and (names or not first.at(0) or (numbers[0] == "0" and fractions)):
         return True
-    rising = len(numbers) >= 8 and _rises(numbers) and not any(map(_rises, below))
-    if names or (words and not numbers) or rising or (counting and numbers[0] == "0" and body):
+    signs = _signs_of_headings(numbers, below, labelled=len(numeric) < first.filled)
+    if signs > 1 and len(numeric) < first.filled:
+        return True
+    if names or (words and not numbers) or signs or (counting and numbers[0] == "0" and body):
         raise InputError(
             f"{unit} {first.place} could be a header or a row of data: "
             f"{', '.join(first.cells)[:80]!r}. Set `header`."
@@ -177,18 +214,37 @@ def _counts_up(cells: list[str]) -> bool:
     return whole and all(int(b) == int(a) + 1 for a, b in pairwise(cells))
 
 
-def _rises(cells: list[str]) -> bool:
+def _signs_of_headings(cells: list[str], below: list[list[str]], labelled: bool) -> int:
+    """In how many ways a first row's numbers are more like times or doses than like data."""
     try:
-        return all(float(a) < float(b) for a, b in pairwise(cells))
-    except ValueError:
-        return False
+        rows = [[float(c.replace(",", ".")) for c in row] for row in [cells, *below]]
+    except ValueError:  # currencies and grouped digits are data
+        return 0
+    first, data = np.array(rows[0]), np.array([r for r in rows[1:] if len(r) == len(cells)])
+    if len(data) < 2 or not 0 < len(cells) == len(set(rows[0])) or not np.isfinite(rows[0]).all():
+        return 0
+    steps, data_steps = np.diff(first), np.diff(data)
+    ordered = (steps > 0).all() or (steps < 0).all()
+    whole = not (first % 1).any() and (data % 1 > 0).mean() > 0.7
+    reach = 3 * np.ptp(data, axis=0)
+    far = (first > data.max(axis=0) + reach) | (first < data.min(axis=0) - reach)
+    is_far = len(data) >= 5 and far.mean() > 0.6
+    rising = (steps > 0).all() and not (data_steps > 0).all(axis=1).any()
+    is_series = len(cells) >= 4 - labelled and (
+        np.allclose(steps, steps[0]) and not np.isclose(data_steps, data_steps[:, :1]).all(1).any()
+    )
+    return (
+        int(whole and (is_far or (ordered and len(cells) > 2)))
+        + int(is_far and ordered and len(cells) > 2)
+        + int(is_series or (rising and len(cells) >= 8))
+    )
 
 
 def trim(table: Table, settings: ReadSettings) -> Table:
     """Leave out a table of text's empty rows, repeated headers and footnotes."""
     table = table.without(_rows_equal_to(table.cells, [""] * len(table.names)))
     if table.has_header:
-        repeated = _rows_equal_to(table.cells, table.cells.column_names)
+        repeated = _rows_equal_to(table.cells, table.headings)
         table = table.without(repeated, "the header again")
     footer = settings.skip_footer
     if footer is None:

@@ -89,9 +89,9 @@ def _from_array(
     if inside or gaps or settings.features or settings.ignore:
         require_memory(32 * X.size, "picking its columns or settling missing values")
         columns = dict(zip(dataset.feature_names, X.T, strict=True))
-        dataset = _from_columns(columns | beside, settings, bare=True)
+        dataset = _from_columns(columns | beside, settings, is_matrix=True)
     elif beside:  # one column stands in for the array, which so keeps its type
-        labelled = _from_columns({"x1": np.zeros(len(X))} | beside, settings, bare=True)
+        labelled = _from_columns({"x1": np.zeros(len(X))} | beside, settings, is_matrix=True)
         dataset = replace(labelled, X=X, feature_names=dataset.feature_names)
     if array.ndim > 2:
         dataset.notes.append(f"Each {' × '.join(map(str, array.shape[1:]))} slice is one row.")
@@ -99,9 +99,9 @@ def _from_array(
 
 
 def _from_columns(
-    columns: dict[str, np.ndarray], settings: ReadSettings, bare: bool = False
+    columns: dict[str, np.ndarray], settings: ReadSettings, is_matrix: bool = False
 ) -> Dataset:
-    """`bare` columns are a matrix's: they hide no ids, and are not worth repeating in outputs."""
+    """A matrix's columns hide no ids, and are not worth repeating in outputs."""
     import pyarrow as pa
 
     from kmeanslab.io.roles import to_dataset
@@ -112,7 +112,9 @@ def _from_columns(
     except pa.ArrowException as error:
         raise InputError(f"a field is neither one number nor text ({error}).") from error
     rows = np.arange(len(cells))
-    dataset = to_dataset(Table(cells, rows), settings, by_people=not bare)
-    if bare:
-        dataset.cells = cells.drop_columns(dataset.feature_names).add_column(0, "row", [rows])
+    dataset = to_dataset(Table(cells, rows), settings, is_matrix)
+    if is_matrix:
+        features = set(dataset.feature_names)
+        others = cells.select([name for name in columns if name not in features])
+        dataset.cells = others.add_column(0, "row", [rows])
     return dataset

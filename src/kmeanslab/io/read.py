@@ -17,23 +17,6 @@ if TYPE_CHECKING:
 
     from kmeanslab.io.table import Table
 
-_OTHER_FORMATS = (
-    ".pkl",
-    ".pickle",
-    ".joblib",
-    ".json",
-    ".jsonl",
-    ".h5",
-    ".hdf5",
-    ".feather",
-    ".mat",
-    ".rds",
-    ".sav",
-    ".dta",
-    ".numbers",
-    ".pdf",
-)
-
 
 def read_dataset(path: str | os.PathLike[str], settings: ReadSettings | None = None) -> Dataset:
     """Read a table, an array or an image's pixels. For graphs, see `io.graphs.read_edges`."""
@@ -98,7 +81,7 @@ def read_table(path: Path, settings: ReadSettings) -> "Table":
         from kmeanslab.io.parquet import read_parquet
 
         return read_parquet(_unpacked(path), settings)
-    if kind != "text" or path.suffix.lower() in _OTHER_FORMATS:
+    if kind != "text":
         raise InputError("it is not a table in CSV, TSV, xlsx or Parquet. Save it as one of those.")
 
     from kmeanslab.io.delimited import read_delimited

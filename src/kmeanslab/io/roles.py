@@ -3,7 +3,7 @@
 import numpy as np
 
 from kmeanslab.errors import InputError
-from kmeanslab.io.dataset import Dataset
+from kmeanslab.io.dataset import Dataset, with_roles
 from kmeanslab.io.features import read_features
 from kmeanslab.io.labels import to_labels
 from kmeanslab.io.memory import require_memory
@@ -16,18 +16,18 @@ from kmeanslab.io.write import as_text
 _BLOCK_CELLS = 1 << 16
 
 
-def to_dataset(table: Table, settings: ReadSettings, by_people: bool = True) -> Dataset:
-    """`by_people` is False for arrays, which have no ids or totals to look out for."""
+def to_dataset(table: Table, settings: ReadSettings, is_matrix: bool = False) -> Dataset:
+    """A matrix of numbers has no ids or totals to look out for."""
     if not len(table.places):
         raise InputError("it has no rows.")
     named = [("id", settings.id), ("truth", settings.truth)]
     named += [("hints", name) for name in settings.hints]
     roles = {name: table.find(name, role) for role, name in named if name is not None}
     require_memory(16 * len(table.places) * len(table.names), "reading its numbers")
-    features = read_features(table, settings, set(roles.values()), by_people)
+    features = read_features(table, settings, set(roles.values()), find_ids=not is_matrix)
 
     unused = np.zeros(len(table.places), bool)
-    if by_people and settings.skip_footer is None:
+    if not is_matrix and settings.skip_footer is None:
         unused = find_totals(table, features)
         if unused.any():
             table.notes.append(f"Not clustered: {table.name_rows(unused)} (totals).")
@@ -36,18 +36,20 @@ def to_dataset(table: Table, settings: ReadSettings, by_people: bool = True) -> 
     rows = np.flatnonzero(~unused) if unused.any() else slice(None)
 
     def labels(name: str) -> np.ndarray:
-        column = table.cells.column(roles[name])
+        column = table.column(roles[name])
         column = column.take(rows) if unused.any() else column
         return to_labels(column, table.names[roles[name]], settings.missing_values, table.notes)
 
     dataset = Dataset(X, [table.names[position] for position in features], notes=table.notes)
-    dataset.cells, dataset.places = table.cells, table.places[rows]
+    id_heading = None if settings.id is None else table.headings[roles[settings.id]]
+    dataset.cells = with_roles(table.cells, id_heading, [table.headings[i] for i in features])
+    dataset.places = table.places[rows]
     dataset.kept = ~unused if unused.any() else None
     dataset.hints = {name: labels(name) for name in settings.hints}
     if settings.truth is not None:
         dataset.truth = labels(settings.truth)
     if settings.id is not None:
-        dataset.ids = as_text(table.cells.column(roles[settings.id])).fill_null("").to_numpy()[rows]
+        dataset.ids = as_text(table.column(roles[settings.id])).fill_null("").to_numpy()[rows]
     return dataset
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
@@ -89,17 +90,34 @@ class ReadSettings:
 
 
 def format_of(path: str | os.PathLike[str]) -> str:
-    """A key of `FORMATS`, or "text", by the file's extension."""
+    """A key of `FORMATS`, or "text", by the file's extension. A folder is "parquet"."""
     path = Path(path)
+    if path.is_dir():
+        return "parquet"
     suffix = Path(path.stem).suffix if path.suffix.lower() in COMPRESSIONS else path.suffix
     return next((name for name, known in FORMATS.items() if suffix.lower() in known), "text")
+
+
+def parquet_parts(folder: Path) -> list[Path]:
+    """The files that hold a Parquet folder's rows, in order: part.2 before part.10."""
+    suffixes = FORMATS["parquet"]
+    if folder.suffix.lower() in suffixes:  # Hive's parts have no extension
+        suffixes += ("",)
+    parts = [
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in suffixes
+        and path.is_file()
+        and not any(re.match(r"\.|_[^=]*$", name) for name in path.relative_to(folder).parts)
+    ]
+    return sorted(parts, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.as_posix()))
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Check that a file is there, and put its name before each complaint about it."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder, not a file.")
+    if path.is_dir() and not parquet_parts(path):
+        raise InputError(f"{path} is a folder, not a file, and holds no Parquet files.")
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     if not os.access(path, os.R_OK):

@@ -25,13 +25,18 @@ class Table:
     #: For a workbook: the values of the cells that are stored as numbers, and null for the others.
     typed: pa.Table | None = None
     #: For text: the number of lines, with the empty ones at the end.
-    length: int = 0
+    line_count: int = 0
+    #: The positions of columns that the file declares to be dates, whatever their text looks like.
+    dates: set[int] = field(default_factory=set)
+    #: Why a column cannot be used, by its position.
+    faults: dict[int, str] = field(default_factory=dict)
+    headings: list[str] = field(init=False)  # Arrow would make this list anew for each look
     names: list[str] = field(init=False)  # distinct, and none empty
 
     def __post_init__(self) -> None:
-        self.names = []
+        self.headings, self.names = self.cells.column_names, []
         seen: Counter[str] = Counter()
-        for number, heading in enumerate(self.cells.column_names, 1):
+        for number, heading in enumerate(self.headings, 1):
             name = base = " ".join(heading.split()) or f"x{number}"
             while seen[name]:
                 seen[base] += 1
@@ -39,17 +44,22 @@ class Table:
             seen[name] += 1
             self.names.append(name)
 
+    def column(self, position: int) -> pa.ChunkedArray:
+        if position in self.faults:
+            raise InputError(self.faults[position])
+        return self.cells.column(position)
+
     def where(self, row: int, column: int) -> str:
         return f"{self.unit} {self.places[row]}, column {self.names[column]!r}"
 
     def find(self, name: str, setting: str) -> int:
         """A column's position, by its name (in any case or spacing) or its number from 1."""
         name = " ".join(str(name).split())
-        alike = [i for i, known in enumerate(self.names) if _loosely(known) == _loosely(name)]
-        if f"{name} (2)" in self.names and self.cells.column_names.count(name) > 1:
+        if f"{name} (2)" in self.names and self.headings.count(name) > 1:
             raise InputError(f"several columns are called {name!r}; give `{setting}` a number.")
         if name in self.names:
             return self.names.index(name)
+        alike = [i for i, known in enumerate(self.names) if _loosely(known) == _loosely(name)]
         if len(alike) == 1:
             return alike[0]
         if name.isdecimal() and 1 <= int(name) <= len(self.names):

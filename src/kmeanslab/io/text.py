@@ -1,16 +1,14 @@
 """A text file's content as UTF-8, however it was compressed and saved."""
 
-import bz2
-import gzip
-import lzma
+import io
 import math
 import re
 import zipfile
-import zlib
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import charset_normalizer
+from xopen import xopen
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.memory import available_memory
@@ -34,7 +32,8 @@ def read_text(path: Path, encoding: str | None, notes: list[str]) -> bytes:
     if match is None or "\0" in str(match)[:200].partition("\n")[0]:
         raise InputError(
             f"it is not text in {encoding or 'UTF-8, Windows-1252 or UTF-16 with its mark'}. If it "
-            "is text, set `encoding` (such as utf-16-le); if not, give it its format's extension."
+            "is text, set `encoding` (such as utf-16-le). If not, it is not a table that can be "
+            "read under this extension: save it as .csv, .xlsx, .parquet or .npy."
         )
     if match.encoding == "cp1252" and not encoding:
         notes.append("Read as Windows-1252. If letters look wrong, set `encoding`.")
@@ -44,38 +43,28 @@ def read_text(path: Path, encoding: str | None, notes: list[str]) -> bytes:
 
 def _read_bytes(path: Path) -> bytes:
     limit = available_memory() // _MEMORY_PER_BYTE
-    chunks, size = [], 0
+    content, zipped = io.BytesIO(), path.suffix.lower() == ".zip"
     try:
-        with _open(path) as file:
-            while size <= limit and (chunk := file.read(1 << 26)):
-                chunks.append(chunk)
-                size += len(chunk)
-    except (
-        OSError,
-        EOFError,
-        zlib.error,
-        lzma.LZMAError,
-        zipfile.BadZipFile,
-        RuntimeError,
-    ) as error:
+        with _only_member(path) if zipped else xopen(path, "rb", threads=0) as file:
+            while content.tell() <= limit and (chunk := file.read(1 << 26)):
+                content.write(chunk)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each decompressor has errors of its own
         raise InputError(
             f"it is cut off, damaged or not what its extension says ({error})."
         ) from error
-    if size > limit:
+    if content.tell() > limit:
         raise InputError(
             f"it holds over {limit / 1e6:,.0f} MB of text, too much for the memory that is free. "
             "Save the numbers as .npy, which is read from disk as needed."
         )
-    return b"".join(chunks)
+    return content.getvalue()
 
 
-def _open(path: Path) -> IO[bytes] | Any:
-    suffix = path.suffix.lower()
-    if suffix == ".zip":
-        archive = zipfile.ZipFile(path)
-        names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX/" not in n]
-        if len(names) != 1:
-            raise InputError(f"it holds {len(names)} files; a zip archive must hold just one.")
-        return archive.open(names[0])
-    opener: Any = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}.get(suffix, open)
-    return opener(path, "rb")
+def _only_member(path: Path) -> IO[bytes]:
+    archive = zipfile.ZipFile(path)
+    names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX/" not in n]
+    if len(names) != 1:
+        raise InputError(f"it holds {len(names)} files; a zip archive must hold just one.")
+    return archive.open(names[0])

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import csv
 
 from kmeanslab.io.atomic import writing
 
@@ -56,41 +57,45 @@ def _to_arrow(column: Any) -> pa.Array:
 
 
 def _lines(columns: list[pa.Array]) -> pa.Buffer:
-    # Arrow's own writer quotes all text or none, and would turn 12.5 into "12.5".
-    cells = [_as_field(column) for column in columns]
-    if len(cells) == 1:  # an empty line would be skipped by readers
-        cells = [pc.replace_substring_regex(cells[0], "^$", '""')]
-    cells[-1] = pc.binary_join_element_wise(cells[-1], "\n", "")
-    return text_bytes(pc.binary_join_element_wise(*cells, ","))
+    """A batch as CSV. Arrow quotes all text or none, so it is none wherever that is safe."""
+    fields, quoted = [], False
+    for column in columns:
+        if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+            fields.append(_nan_to_null(column))
+            continue
+        text = as_text(column)
+        content = text_bytes(text).to_pybytes()  # one look spares most columns the patterns
+        fields.append(_escape(text) if any(sign in content for sign in b"=+-@\t\r") else text)
+        # Semicolons and tabs too: a spreadsheet may split on them, and find a formula behind.
+        quoted = quoted or any(sign in content for sign in b'"\r\n\t;,')
+    if len(fields) == 1 and "" in (text := as_text(fields[0]).fill_null("")).to_pylist():
+        fields, quoted = [text], True  # readers would skip an empty line
+    options = csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
+    lines = pa.BufferOutputStream()
+    csv.write_csv(pa.table(fields, names=[""] * len(fields)), lines, options)
+    return lines.getvalue()
 
 
-def _as_field(column: pa.Array) -> pa.Array:
-    text = as_text(column).fill_null("")
-    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-        return text
-    # One look at the bytes spares most columns the patterns.
-    content = text_bytes(text).to_pybytes()
-    if not content.translate(None, b"0123456789."):
-        return text
-    if any(sign in content for sign in b"=+-@\t\r"):
-        formula = pc.and_not(
-            pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _SIGNED_NUMBER)
-        )
-        text = pc.if_else(formula, pc.binary_join_element_wise("'", text, ""), text)
-    # Semicolons and tabs too: a spreadsheet may split on them, and would find a formula behind.
-    special = '"\r\n\t;,'
-    if any(sign in content for sign in special.encode()):
-        quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
-        text = pc.if_else(pc.match_substring_regex(text, f"[{special}]"), quoted, text)
-    return text
+def _escape(text: pa.Array) -> pa.Array:
+    formula = pc.and_not(
+        pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _SIGNED_NUMBER)
+    )
+    return pc.if_else(formula, pc.binary_join_element_wise("'", text, ""), text)
+
+
+def _nan_to_null(column: pa.Array) -> pa.Array:
+    if not pa.types.is_floating(column.type):
+        return column
+    column = column.cast(pa.float32()) if pa.types.is_float16(column.type) else column
+    return pc.if_else(pc.is_nan(column), None, column)
 
 
 def as_text(column: pa.Array) -> pa.Array:
     """Any column as strings; NaN becomes null."""
-    if pa.types.is_floating(column.type):
-        column = pc.if_else(pc.is_nan(column), None, column)
+    if pa.types.is_duration(column.type):  # Arrow would give a bare count of some unit
+        return pa.array(column.to_pandas().astype("string"), pa.string())
     try:
-        return column.cast(pa.string())
+        return _nan_to_null(column).cast(pa.string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records, raw bytes
         return pa.array([None if c is None else str(c) for c in column.to_pylist()], pa.string())
 
