@@ -1,7 +1,6 @@
 import csv
 import os
 import re
-import resource
 import shlex
 import subprocess
 import sys
@@ -130,6 +129,61 @@ def test_no_file_is_lost(kmeanslab, shop):
     assert len(before) == 4 and before[Path("out/notes.txt")] == b"mine"
 
 
+def test_one_result_does_not_replace_another_inputs(kmeanslab, shop, monkeypatch):
+    for year in ("2023", "2024"):
+        Path("project", year).mkdir(parents=True)
+        shop.to_csv(f"project/{year}/a.csv", index=False)
+    monkeypatch.chdir("project")
+    kmeanslab("cluster", "2023/a.csv", "-k", 2)
+    first = Path("a-clusters/labels.csv").read_bytes()
+    assert "--force" in kmeanslab("cluster", "2024/a.csv", "-k", 3, fails=True)
+    assert Path("a-clusters/labels.csv").read_bytes() == first
+
+    monkeypatch.chdir("..")
+    monkeypatch.chdir(Path("project").rename("moved"))
+    shop[:50].to_csv("2023/a.csv", index=False)
+    kmeanslab("cluster", Path("2023/a.csv").absolute(), "-k", 3)
+    kmeanslab("cluster", "2024/a.csv", "-k", 3, "--force")
+    kmeanslab("cluster", "2023/a.csv", "-k", 3, "--out", "a-clusters")
+
+
+def test_each_sheet_is_an_input_of_its_own(kmeanslab, shop):
+    with pd.ExcelWriter("book.xlsx") as book:
+        for year in ("2023", "2024"):
+            shop.to_excel(book, sheet_name=year)
+    kmeanslab("cluster", "book.xlsx", "-k", 2, "--sheet", "2023")
+    assert "--force" in kmeanslab("cluster", "book.xlsx", "-k", 2, "--sheet", "2024", fails=True)
+
+
+def test_a_parquet_folder(kmeanslab, shop):
+    shop.to_parquet("shop.parquet", partition_cols=["truth"])
+    kmeanslab("cluster", "shop.parquet/", "-k", 3, "--scale", "standard")
+    labels = pd.read_csv("shop-clusters/labels.csv")
+    assert len(labels) == 90 and adjusted_rand_score(labels["cluster"], labels["truth"]) == 1
+
+
+def test_a_measurement_called_source_makes_no_edge_list(kmeanslab):
+    Path("t.csv").write_text("source,load\n1.5,2\n9,7.5\n")
+    assert "on 'source', 'load'" in kmeanslab("cluster", "t.csv", "-k", 2)
+
+
+def test_snapshots_of_one_name_stay_apart(kmeanslab):
+    for year in ("2023", "2024"):
+        Path(year).mkdir()
+        nx.write_edgelist(nx.ring_of_cliques(3, 6), f"{year}/g.edges")
+    kmeanslab("cluster", "2023/g.edges", "2024/g.edges", "-k", 3, "-o", "out")
+    assert column("snapshot") == ["2023/g.edges"] * 18 + ["2024/g.edges"] * 18
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+@pytest.mark.parametrize("closing", [">&-", "2>&-"])
+def test_a_closed_stream_is_no_error(shop, closing):
+    command = f"{shlex.quote(sys.executable)} -m kmeanslab.cli cluster shop.csv -k 3 {closing}"
+    run = subprocess.run(command, shell=True, capture_output=True)
+    assert run.returncode == 0 and b"Traceback" not in run.stderr
+    assert Path("shop-clusters/labels.csv").exists()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -222,6 +276,8 @@ def save_blobs(path, rows, columns, k):
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits allocations this way")
 def test_four_gigabytes_under_a_cap_of_one_and_a_half(tmp_path):
+    import resource
+
     groups = save_blobs(tmp_path / "x.npy", 8_000_000, 128, 8)
     try:
         subprocess.run(

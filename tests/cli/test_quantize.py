@@ -130,3 +130,14 @@ def test_24_megapixels_take_under_a_gigabyte(tmp_path, more):
     printed = subprocess.run(command, cwd=tmp_path, check=True, capture_output=True).stdout
     print(printed.decode())
     assert 1024 * int(printed.split()[-1]) < 1e9
+
+
+def test_the_default_output_never_replaces_another_images(kmeanslab):
+    for name, colour in [("a.png", "red"), ("a.bmp", "blue")]:
+        Image.new("RGB", (4, 4), colour).save(name)
+    kmeanslab("quantize", "a.png", "-k", 2)
+    kmeanslab("quantize", "a.png", "-k", 2, "--dither")
+    assert "--force" in kmeanslab("quantize", "a.bmp", "-k", 2, fails=True)
+    assert Image.open("a-2.png").convert("RGB").getpixel((0, 0)) == (255, 0, 0)
+    kmeanslab("quantize", "a.bmp", "-k", 2, "--force")
+    assert Image.open("a-2.png").convert("RGB").getpixel((0, 0)) == (0, 0, 255)

@@ -121,14 +121,16 @@ def parse_ks(context: click.Context, option: click.Parameter, text: str | None) 
 @click.option("--header/--no-header", default=None, help="Whether the first row holds headings.")
 @click.option("--skip-rows", metavar="N", type=click.IntRange(0), help="Lines above the table.")
 @click.option("--skip-footer", metavar="N", type=click.IntRange(0), help="Rows below its data.")
-@click.option("--force", is_flag=True, help="Replace output files that this command did not write.")
+@click.option(
+    "--force", is_flag=True, help="Replace another input's results, or files of the same names."
+)
 @click.pass_context
 def command(context: click.Context, /, **options: Any) -> None:
     """Cluster the rows of FILE, and write labels.csv, centres.csv and report.html.
 
-    FILE is a CSV or TSV file (also compressed), a workbook, Parquet, .npy, .npz, an image or an
-    edge list. A COLUMN is a name, or a number from 1. --hints and --truth may also name a file
-    with one label for each row, as FILE or FILE:COLUMN.
+    FILE is a CSV or TSV file (also compressed), a workbook, a Parquet file or folder, .npy, .npz,
+    an image or an edge list. A COLUMN is a name, or a number from 1. --hints and --truth may also
+    name a file with one label for each row, as FILE or FILE:COLUMN.
 
     \b
       kmeanslab cluster sales.csv -k 2..10 --scale standard

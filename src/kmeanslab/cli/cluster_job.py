@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
+from kmeanslab.cli.origin import origin_mark
 from kmeanslab.errors import InputError
 from kmeanslab.io.atomic import writing
-from kmeanslab.io.dataset import Dataset, listing, numbered
+from kmeanslab.io.dataset import Dataset, listing, numbered, with_roles
 from kmeanslab.io.read import read_dataset, read_labels
 from kmeanslab.io.settings import COMPRESSIONS, ReadSettings, format_of
 from kmeanslab.progress import announce
 
 OUTPUTS = ("labels.csv", "centres.csv", "report.html")
-_SIGNATURE = b'class="eyebrow">kmeanslab cluster<'  # in each page that this command writes
+_OUR_PAGE = re.compile(rb'class="eyebrow">kmeanslab cluster<|<!-- kmeanslab input ')
 _LABEL_FILE = re.compile(r"(?P<path>.+\.(?i:npy|csv|tsv|txt|xlsx|parquet|gz))(:(?P<column>.+))?")
 _MOST_DIMENSIONS = 50  # of a graph's embedding, unless more are asked for
 _MOST_LINES = 20
@@ -29,7 +30,8 @@ def run(
 ) -> list[str]:
     """Do the work, and return the lines to print. `spell` turns settings' names into options."""
     files = options["files"]
-    name = Path(files[0].stem).stem if files[0].suffix in COMPRESSIONS else files[0].stem
+    first = files[0].resolve() if files[0].is_dir() else files[0]
+    name = Path(first.stem).stem if first.suffix in COMPRESSIONS else first.stem
     out = options["out"] or Path(f"{name}-clusters")
     label_files = {
         role: (Path(match["path"]), match["column"])
@@ -37,7 +39,8 @@ def run(
         if (match := _LABEL_FILE.fullmatch(options[role] or ""))
     }
     inputs = [*files, *(path for path, _ in label_files.values())]
-    scratch = _check_output(out, inputs, options["force"])
+    origin = origin_mark(out, files, settings.sheet, settings.array)
+    scratch = _check_output(out, inputs, options["force"], None if options["out"] else origin)
     announce("reading")
     dataset = _load(options, settings, label_files)
     dataset.notes = [spell(note) for note in dataset.notes]
@@ -59,8 +62,8 @@ def run(
         labels, centres, page = (stack.enter_context(writing(out / file)) for file in OUTPUTS)
         write_labels(labels, dataset, analysis)
         write_centres(centres, dataset, analysis, profile.sizes)
-        html = cluster_page(files[0].name, dataset, analysis, profile, truth, findings, typed)
-        page.write_text(html, encoding="utf-8", errors="replace")
+        html = cluster_page(first.name, dataset, analysis, profile, truth, findings, typed)
+        page.write_text(f"{html}\n<!-- {origin} -->\n", encoding="utf-8", errors="replace")
 
     width = min(30, max(map(len, analysis.names)))
     clusters = [
@@ -87,8 +90,11 @@ def run(
     ]
 
 
-def _check_output(out: Path, inputs: list[Path], force: bool) -> Path:
-    """Stop before any work if writing would fail or lose data. Return a folder for scratch."""
+def _check_output(out: Path, inputs: list[Path], force: bool, origin: str | None) -> Path:
+    """Stop before any work if writing would fail or lose data. Return a folder for scratch.
+
+    Earlier results must have the mark `origin`, unless it is None as the user chose the folder.
+    """
     existing = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise InputError(
@@ -101,11 +107,13 @@ def _check_output(out: Path, inputs: list[Path], force: bool) -> Path:
         if any(source.exists() and path.samefile(source) for source in inputs):
             raise InputError(f"{path} is an input, and would be overwritten. Choose another `out`.")
     page = out / "report.html"
-    if taken and not force and not (page.exists() and _SIGNATURE in page.read_bytes()):
-        raise InputError(
-            f"{taken[0]} is there already, and not from this command. "
-            "Choose another `out`, or replace it with `force`."
-        )
+    earlier = page.read_bytes() if page.exists() else b""
+    advice = "Choose another `out`, or replace it with `force`."
+    if taken and not force:
+        if not _OUR_PAGE.search(earlier):
+            raise InputError(f"{taken[0]} is there already, and not from this command. {advice}")
+        if origin and origin.encode() not in earlier:
+            raise InputError(f"{out} holds a result that is not known to be this input's. {advice}")
     return existing
 
 
@@ -148,7 +156,7 @@ def _load(
 
 def _looks_like_edges(columns: list[str]) -> bool:
     first = [name.lower() for name in columns[:2]]
-    return len(columns) <= 3 and first[:1] in (["source"], ["from"], ["src"])
+    return len(columns) <= 3 and first in (["source", "target"], ["from", "to"], ["src", "dst"])
 
 
 def _embed(
@@ -169,10 +177,13 @@ def _embed(
     X = np.vstack([embedding.points for embedding in embeddings])
     dataset = Dataset(X, numbered(dimensions), ids=np.concatenate([g.nodes for g in graphs]))
     columns = {"node": dataset.ids, **dict(zip(dataset.feature_names, X.T, strict=True))}
+    names = [path.name for path in files]
+    if len(set(names)) < len(names):  # such as 2023/links.txt and 2024/links.txt
+        names = [path.as_posix() for path in files]
     if len(files) > 1:
         sizes = [len(graph.nodes) for graph in graphs]
-        columns = {"snapshot": np.repeat([path.name for path in files], sizes), **columns}
-    dataset.cells = pa.table(columns)
-    for path, graph in zip(files, graphs, strict=True):
-        dataset.notes.append(f"{path.name}: {' '.join(graph.notes)}")
+        columns = {"snapshot": np.repeat(names, sizes), **columns}
+    dataset.cells = with_roles(pa.table(columns), "node", dataset.feature_names)
+    for name, graph in zip(names, graphs, strict=True):
+        dataset.notes.append(f"{name}: {' '.join(graph.notes)}")
     return dataset

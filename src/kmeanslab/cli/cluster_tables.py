@@ -12,6 +12,7 @@ from kmeanslab.io.write import write_batches, write_csv
 from kmeanslab.study.analysis import Analysis
 
 _BATCH_CELLS = 1 << 19
+_FEWEST_BATCH_ROWS = 1024  # each batch costs some time for each column
 
 
 def write_labels(path: Path, dataset: Dataset, analysis: Analysis) -> None:
@@ -23,7 +24,8 @@ def write_labels(path: Path, dataset: Dataset, analysis: Analysis) -> None:
         added += [f"membership_{name}" for name in analysis.names]
     own = ["row"] if dataset.cells is None else dataset.cells.column_names
     names = _make_way(own, added, analysis.notes) + added
-    write_batches(path, names, _batches(dataset, analysis, max(1, _BATCH_CELLS // len(names))))
+    size = max(_FEWEST_BATCH_ROWS, _BATCH_CELLS // len(names))
+    write_batches(path, names, _batches(dataset, analysis, size))
 
 
 def write_centres(path: Path, dataset: Dataset, analysis: Analysis, sizes: np.ndarray) -> None:

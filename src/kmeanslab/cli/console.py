@@ -15,12 +15,11 @@ _QUIET_SECONDS = 1.5  # short work shows no progress
 _LOG_SECONDS = 10  # between lines, where they go to a file
 
 
-def say(text: str, *, err: bool = False) -> None:
+def say(text: str) -> None:
     """Print a line, with any control characters from a user's file made harmless."""
-    stream = sys.stderr if err else sys.stdout
     text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
-    encoding = stream.encoding or "utf-8"
-    click.echo(text.encode(encoding, "replace").decode(encoding), err=err)
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # a closed stream is None
+    click.echo(text.encode(encoding, "replace").decode(encoding))
 
 
 def as_options(message: str, command: click.Command) -> str:
@@ -35,7 +34,8 @@ def as_options(message: str, command: click.Command) -> str:
 def showing_progress() -> Iterator[None]:
     """Keep a line on standard error up to date with the stages that are announced."""
     state = {"task": "", "stage": "starting", "cost": ""}
-    finished, began, terminal = threading.Event(), time.monotonic(), sys.stderr.isatty()
+    finished, began = threading.Event(), time.monotonic()
+    terminal = sys.stderr is not None and sys.stderr.isatty()
 
     def hear(stage: str, cost: float | None) -> None:
         if stage.startswith("K = "):
