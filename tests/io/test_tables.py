@@ -145,6 +145,13 @@ def test_compressed(read, suffix, pack):
         ("n,a\nx\0,1.5\ny,22\n", ["a"], [[1.5], [22]]),
         pytest.param(f"n,a\n{'x' * 200_000},1.5\n", ["a"], [[1.5]], id="a long cell"),
         ("a\n1.5\n\n2\n", ["a"], [[1.5], [2]]),
+        ("ID,OD\n1.5,2\n3,4.5\n", ["ID", "OD"], [[1.5, 2], [3, 4.5]]),
+        (
+            "Sales\n,v,v\nyear,2020,2021\ng,,\nx,1,5\ny,3,9\n",
+            ["v 2020", "v 2021"],
+            [[1, 5], [3, 9]],
+        ),
+        ("c,x,x\nd,p,q\ng,,\nu,1,5\nv,3,9\n", ["x p", "x q"], [[1, 5], [3, 9]]),
         ("a,a\n1,5\n3,9\n", ["a", "a (2)"], [[1, 5], [3, 9]]),
         ("a,b\n7%,1\n12.5%,2\n", ["a", "b"], [[0.07, 1], [0.125, 2]]),
         (
@@ -193,6 +200,8 @@ def test_layouts(read, content, names, values):
         ('a,n\n1,x\n3,"\n5,"\n9,z\n', "lines 3 and 4 have stray quotes"),
         ('a;n;b\n1;x;2\n3;"big;4\n5;y;6\n7;12";8\n', "lines 3 and 5 have stray quotes"),
         ("time,40\n" + "".join(f"g{i},0.{i}\n" for i in range(1, 9)), "header or a row of data"),
+        ("gene,0,5,30\ng1,5,3,9\ng2,4,14,1\ng3,0,2,7\n", "header or a row of data"),
+        ('n  a\nx  1\n"  3\ny  5\n"  7\nz  9\n', "lines 3 and 5 have stray quotes"),
         ("hour,0,6,12\na,5,3,9\nb,4,14,1\nc,0,2,7\n", "header or a row of data"),
         (bytes(range(256)), "not text"),
         ("<!DOCTYPE html>\n<p>1,2</p>\n", "HTML"),
@@ -256,6 +265,7 @@ def test_columns_that_are_no_features_are_left_out_aloud(read):
         ("sales_target", 0, 50),
         ("spend per customer", 0, 10**6),
         ("visits per id", 0, 9),
+        ("atoms", 1e15, 5e15),
         ("paid", 0, 10**6),
         ("amount_owed", 40_000, 48_000),
         ("salary", 40_000, 48_000),
@@ -449,13 +459,14 @@ def test_a_merged_cell_counts_for_each_of_its_rows(read):
     assert data.truth.tolist() == ["gold"] * 3 + ["tin"] * 2
 
 
-@pytest.mark.parametrize("saved", [b"<v/>", b"<v>0</v>", b"<v>8</v>"])
-def test_a_formula_needs_a_saved_value(read, saved):
+@pytest.mark.parametrize("saved", [b"<v/>", b"", b"<v>0</v>", b"<v>8</v>"])
+@pytest.mark.parametrize("formula", [b"<f>2*4</f>", b'<f t="shared" si="0"/>'])
+def test_a_formula_needs_a_saved_value(read, formula, saved):
     rows = [["a", "twice", "b"], *([i + 0.5, "=2*4", i * i] for i in range(5))]
     out = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(workbook(rows))) as old, zipfile.ZipFile(out, "w") as new:
         for name in old.namelist():
-            new.writestr(name, re.sub(rb"<v ?/>|<v></v>", saved, old.read(name)))
+            new.writestr(name, re.sub(rb"<f>.*?(?=</c>)", formula + saved, old.read(name)))
     assert read(out.getvalue(), "t.xlsx", ignore=("twice",)).feature_names == ["a", "b"]
     if b"8" in saved:
         assert read(out.getvalue(), "t.xlsx").X[:, 1].tolist() == [8] * 5

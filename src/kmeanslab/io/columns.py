@@ -78,7 +78,9 @@ class Column:
         """Whether all are written out with more digits than a float can hold."""
         if pa.types.is_integer(self.cells.type):
             return (pc.min(pc.abs(self.cells)).as_py() or 0) >= 2**53
-        long = all(re.fullmatch(r"-?\d{16,}", cell) for cell in self.sample)
+        long = all(
+            re.fullmatch(r"-?\d{16,}", cell) and abs(float(cell)) >= 2**53 for cell in self.sample
+        )
         return long and any(not cell.endswith("0") for cell in self.sample)
 
 

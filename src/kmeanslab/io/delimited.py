@@ -208,7 +208,9 @@ def _without_stray_quotes(
         for i, cell in enumerate(row.cells if "\n" in "".join(row.cells) else ()):
             if "\n" not in cell:
                 continue
-            first, *between, last = (line.split(dialect.delimiter) for line in cell.split("\n"))
+            # Dashes stand in for the quotes, which may have been whole cells.
+            mark = None if dialect.delimiter == " " else dialect.delimiter
+            first, *between, last = (line.split(mark) for line in f"-{cell}-".split("\n"))
             ends = [Row(0, row.cells[:i] + first), Row(0, last + row.cells[i + 1 :])]
             numbers = (end.at(column) for end in ends for column in numeric)
             if all(end.reach <= width <= len(end.cells) for end in ends) and all(

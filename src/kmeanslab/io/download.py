@@ -135,7 +135,7 @@ def _request_rest(url: str, target: Path, name: str, timeout: float) -> None:
         part = re.fullmatch(
             rf"bytes {have}-\d+/(\d+|\*)", response.headers.get("Content-Range", "")
         )
-        if status == 206 and part:
+        if status == 206 and part and not unpack:
             length = part[1]
         elif status in (200, 206, 416):
             have = target.write_bytes(b"")

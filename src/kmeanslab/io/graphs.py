@@ -4,6 +4,7 @@ import ast
 import csv
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from scipy.sparse.csgraph import connected_components
 from kmeanslab.errors import InputError
 from kmeanslab.io.dataset import listing
 from kmeanslab.io.identifiers import one_spelling
+from kmeanslab.io.labels import usual_spellings
 from kmeanslab.io.layout import Row
 from kmeanslab.io.numbers import is_number
 from kmeanslab.io.settings import ReadSettings, format_of, reading
@@ -24,7 +26,7 @@ _ENDING = r"[ _]?(node)?[ _]?(id)?"
 _SOURCE = re.compile(rf"(source|from|src|start|tail|origin){_ENDING}", re.IGNORECASE)
 _TARGET = re.compile(rf"(target|to|dst|end|head|destination){_ENDING}", re.IGNORECASE)
 _INTEGER = re.compile(r"-?[0-9]{1,18}")
-_COMMENT = re.compile(r"[#%]([\s#%]|$)|sep=.$")
+_COMMENT = re.compile(r"[#%]([\s#%]|$)|sep=.$|```")
 _MOST_TITLE_ROWS = 20
 
 Rows = list[tuple[int, list[str]]]  # each line's number and fields
@@ -45,7 +47,7 @@ def from_edges(
     """Drop loops and merge repeated edges, keeping the greatest weight. `nodes` adds lone ones."""
     ends = [str(end) for pair in pairs for end in pair]
     written = list({*ends, *map(str, () if nodes is None else nodes)})
-    spellings = one_spelling(written)
+    spellings = one_spelling([unicodedata.normalize("NFC", name) for name in written])
     names = sorted(set(spellings))
     if all(map(_INTEGER.fullmatch, names)):
         names.sort(key=int)
@@ -70,6 +72,8 @@ def from_edges(
     adjacency = (upper + upper.T).tocsr()
 
     notes = [f"{len(names):,} nodes and {len(first):,} edges."]
+    if alike := [name for name, usual in usual_spellings(names).items() if name != usual]:
+        notes.append(f"Spelt much like other nodes, but kept apart: {listing(alike)}.")
     if loop.any():
         notes.append(f"Loops left out: {loop.sum():,}.")
     if len(first) < len(real):
@@ -169,9 +173,12 @@ def _edges_among(marked: Rows, rows: Rows, settings: ReadSettings, notes: list[s
     names |= {name for _, fields in marked for name in fields[1:2]}
     if header:  # among numbered nodes, #3,4 is an edge that was commented out
         numbered = body and all(map(_INTEGER.fullmatch, one_spelling(list(names))))
-        width = len(header[1]) if not numbered else 0
         edges = [
-            (line, cells) for line, cells in marked if line > header[0] and len(cells) == width
+            (line, cells)
+            for line, cells in marked
+            if line > header[0]
+            and len(cells) == len(header[1])
+            and not (numbered and _INTEGER.fullmatch(cells[0][1:]))
         ]
     else:
         tagged = {name[0] for name in names if name}

@@ -16,9 +16,9 @@ def _words(heading: str) -> list[str]:
 
 
 def says_id(heading: str) -> bool:
-    """Whether it is like `id` or `CustomerID`, and not like `paid` or `spend per id`."""
-    *before, last = _words(heading) or [""]
-    return bool(_ID.fullmatch(last)) and before[-1:] != ["per"]
+    """Whether it is like `CustomerID`. A bare `ID` may be a diameter, so its values decide."""
+    words = _words(heading)
+    return bool(words and _ID.fullmatch(words[-1])) and words != ["id"] and "per" not in words
 
 
 def kind_of_numbers(heading: str, numbers: np.ndarray, position: int) -> str | None:
@@ -32,7 +32,7 @@ def kind_of_numbers(heading: str, numbers: np.ndarray, position: int) -> str | N
         return "a row number"
     if re.fullmatch("cluster(_before)*", heading):
         return "an earlier result"
-    if len(words := _words(heading)) == 2 and _ID.fullmatch(words[0]):  # id_cliente, ID number
+    if 0 < len(words := _words(heading)) <= 2 and _ID.fullmatch(words[0]):  # id, id_cliente
         return "an id"
     if len(values) < _FEWEST_TO_JUDGE:
         return None

@@ -36,7 +36,10 @@ def to_labels(
     if all(label is None or _WHOLE.fullmatch(label) for label in labels):
         labels = [label and int(label) for label in labels]
         return np.array(labels, dtype=object if None in labels else np.int64)[codes]
-    usual = _usual_spellings(labels, np.bincount(codes))
+    tally: Counter[str] = Counter()
+    for label, count in zip(labels, np.bincount(codes), strict=True):
+        tally[label or ""] += count
+    usual = usual_spellings([label for label, _ in tally.most_common()])
     if merged := sorted(label for label in usual if usual[label] != label):
         notes.append(
             f"In {name!r}, merged {listing(merged)} with the same word as it is mostly spelt."
@@ -44,14 +47,10 @@ def to_labels(
     return np.array([usual.get(label, label) for label in labels], dtype=object)[codes]
 
 
-def _usual_spellings(labels: list[str | None], counts: np.ndarray) -> dict[str, str]:
-    """Map "gold." to "Gold" where that is commoner. Short codes (aa, Aa, AA) stay apart."""
-    tally: Counter[str] = Counter()
-    for label, count in zip(labels, counts, strict=True):
-        if label and len(label) > 2:
-            tally[label] += count
+def usual_spellings(names: list[str]) -> dict[str, str]:
+    """Map "gold." to "Gold" if that comes first. Short codes (aa, Aa, AA) stay apart."""
     first: dict[str, str] = {}
-    return {label: first.setdefault(_word(label), label) for label, _ in tally.most_common()}
+    return {name: first.setdefault(_word(name), name) for name in names if len(name) > 2}
 
 
 def _word(label: str) -> str:

@@ -74,13 +74,16 @@ def find_layout(sample: list[Row], settings: ReadSettings, unit: str) -> Layout:
     if not rows:
         raise InputError("it has no rows.")
     numeric = numeric_columns(rows)
-    if settings.header is not False and (layout := _stacked_headings(rows, numeric, unit)):
-        return layout
-    start = 0 if settings.skip_rows is not None else _count_titles(rows, numeric, settings)
+    start = next((i for i, row in enumerate(rows) if row.filled > 1 or not row.at(0)), 0)
+    stacked = settings.header is not False and _stacked_headings(rows[start:], numeric, unit)
+    if not stacked:
+        start = 0 if settings.skip_rows is not None else _count_titles(rows, numeric, settings)
     notes = [
         f"Left out {unit} {row.place} as a title: {' '.join(row.cells).strip()[:60]!r}."
         for row in rows[:start]
     ]
+    if stacked:
+        return stacked._replace(notes=notes + stacked.notes)
     first, *body = rows[start:]
     has_header = settings.header
     if has_header is None:
@@ -101,21 +104,23 @@ def _stacked_headings(rows: list[Row], numeric: list[int], unit: str) -> Layout 
     for count, row in enumerate(rows[2 : min(_MOST_HEADING_ROWS + 1, len(rows) - 1)], 2):
         width, columns = row.reach, range(row.reach, rows[count - 1].reach)
         values = [column for column in numeric if column >= width]
-        if row.filled < width or not values or not top.at(width) or top.at(0):
+        if row.filled < width or not values or not top.at(width):
             continue
         levels = [[above.at(column) for column in columns] for above in rows[:count]]
         grouped = len(set(levels[0]) - {""}) < len(columns)
-        if all(levels[-1]) and (grouped or not _words_and_numbers(rows[count - 1], values)[1]):
+        wordy = not _words_and_numbers(rows[count - 1], values)[1]
+        # Two of these three tell it from a plain header above a row that has no values.
+        if all(levels[-1]) and grouped + wordy + (not top.at(0)) >= 2:
             # A workbook has a heading over several columns in the first of them only.
-            spread = map(_fill_rightwards, levels)
+            spread = [list(accumulate(level, _own_or_left)) for level in levels]
             header = [*row.cells[:width], *map(" ".join, zip(*spread, strict=True))]
             note = f"Joined the headings in {unit}s {top.place} to {row.place}."
             return Layout(header, rows[count + 1 :], [note])
     return None
 
 
-def _fill_rightwards(cells: list[str]) -> list[str]:
-    return list(accumulate(cells, lambda left, cell: cell or left))
+def _own_or_left(left: str, cell: str) -> str:
+    return cell or left
 
 
 def _words_and_numbers(row: Row, numeric: list[int]) -> tuple[list[str], list[str]]:
@@ -194,7 +199,7 @@ def _is_header(first: Row, body: list[Row], numeric: list[int], unit: str) -> bo
     fractions = any(not cell.lstrip("-").isdigit() for cells in below for cell in cells)
     if counting and (names or not first.at(0) or (numbers[0] == "0" and fractions)):
         return True
-    signs = _signs_of_headings(numbers, below, labelled=len(numeric) < first.filled)
+    signs = _signs_of_headings(first, body[:20], numeric)
     if signs > 1 and len(numeric) < first.filled:
         return True
     if names or (words and not numbers) or signs or (counting and numbers[0] == "0" and body):
@@ -214,30 +219,36 @@ def _counts_up(cells: list[str]) -> bool:
     return whole and all(int(b) == int(a) + 1 for a, b in pairwise(cells))
 
 
-def _signs_of_headings(cells: list[str], below: list[list[str]], labelled: bool) -> int:
+def _signs_of_headings(row: Row, body: list[Row], numeric: list[int]) -> int:
     """In how many ways a first row's numbers are more like times or doses than like data."""
-    try:
-        rows = [[float(c.replace(",", ".")) for c in row] for row in [cells, *below]]
-    except ValueError:  # currencies and grouped digits are data
-        return 0
-    first, data = np.array(rows[0]), np.array([r for r in rows[1:] if len(r) == len(cells)])
-    if len(data) < 2 or not 0 < len(cells) == len(set(rows[0])) or not np.isfinite(rows[0]).all():
+    values = np.array([[_plain_value(r.at(column)) for column in numeric] for r in [row, *body]])
+    values = values[:, np.isfinite(values[0]) & np.isfinite(values[1:]).any(axis=0)]
+    first, data = values[0], values[1:]
+    if not 0 < len(first) == len(set(first)):
         return 0
     steps, data_steps = np.diff(first), np.diff(data)
-    ordered = (steps > 0).all() or (steps < 0).all()
-    whole = not (first % 1).any() and (data % 1 > 0).mean() > 0.7
-    reach = 3 * np.ptp(data, axis=0)
-    far = (first > data.max(axis=0) + reach) | (first < data.min(axis=0) - reach)
-    is_far = len(data) >= 5 and far.mean() > 0.6
-    rising = (steps > 0).all() and not (data_steps > 0).all(axis=1).any()
-    is_series = len(cells) >= 4 - labelled and (
-        np.allclose(steps, steps[0]) and not np.isclose(data_steps, data_steps[:, :1]).all(1).any()
-    )
+    ordered = len(first) > 2 and ((steps > 0).all() or (steps < 0).all())
+    labelled = 0 not in numeric
+    low, high = np.nanmin(data, axis=0), np.nanmax(data, axis=0)
+    outside = np.maximum(low - first, first - high) > 3 * (high - low)
+    is_far = len(data) >= 5 and outside.mean() > 0.6
+    is_rounder = not (first % 1).any() and (data[~np.isnan(data)] % 1 > 0).mean() > 0.7
+    is_series = ordered and len(first) >= 4 - labelled and np.allclose(steps, steps[0])
+    is_series = is_series and not np.isclose(data_steps, data_steps[:, :1]).all(axis=1).any()
+    only_one_in_order = ordered and not (data_steps * steps > 0).all(axis=1).any()
+    # "time" above g1, g2 and so on
+    digits = [bool(re.search(r"\d", each.at(0))) for each in [row, *body]]
+    odd_label = labelled and not digits[0] and all(digits[1:])
     return (
-        int(whole and (is_far or (ordered and len(cells) > 2)))
-        + int(is_far and ordered and len(cells) > 2)
-        + int(is_series or (rising and len(cells) >= 8))
+        int(is_rounder and (is_far or ordered))
+        + int(ordered and (is_far or odd_label))
+        + int(is_series or (only_one_in_order and len(first) >= 7))
     )
+
+
+def _plain_value(cell: str) -> float:
+    is_plain = re.fullmatch(r"-?\d*[.,]?\d+([eE][-+]?\d\d?)?", cell)
+    return float(cell.replace(",", ".")) if is_plain else np.nan
 
 
 def trim(table: Table, settings: ReadSettings) -> Table:

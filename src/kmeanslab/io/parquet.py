@@ -16,9 +16,13 @@ from kmeanslab.io.table import Table
 
 def read_parquet(path: Path, settings: ReadSettings) -> Table:
     try:
-        cells = _read_cells(path)
+        table = _to_table(_read_cells(path))
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"it is not a whole Parquet file or folder ({error}).") from error
+    return table.without(table.places > len(table.cells) - (settings.skip_footer or 0), "a footer")
+
+
+def _to_table(cells: pa.Table) -> Table:
     names: list[str] = []
     columns, dates = [], set()
     for name, column in zip(cells.column_names, cells.columns, strict=True):
@@ -37,8 +41,7 @@ def read_parquet(path: Path, settings: ReadSettings) -> Table:
             column = column.cast(_dates_as_text(column.type))
         names.append(name)
         columns.append(column)
-    table = Table(pa.table(columns, names=names), np.arange(1, len(cells) + 1), dates=dates)
-    return table.without(table.places > len(cells) - (settings.skip_footer or 0), "a footer")
+    return Table(pa.table(columns, names=names), np.arange(1, len(cells) + 1), dates=dates)
 
 
 def _read_cells(path: Path) -> pa.Table:

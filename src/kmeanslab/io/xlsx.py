@@ -9,7 +9,7 @@ from kmeanslab.io.memory import require_memory
 
 _CELL = rb'<(?:\w+:)?c\b[^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>\s*<(?:\w+:)?'
 _FILLED = re.compile(_CELL + rb"(?:v|is|f)\b")
-_FORMULA = re.compile(_CELL + rb"f\b[^>]*(?:/>|>[^<]*<[^>]*>)\s*(?:<(?:\w+:)?v\b[^>/]*>([^<]*))?")
+_FORMULA = re.compile(_CELL + rb"f\b[^>]*?(?:/>|>[^<]*<[^>]*>)\s*(?:<(?:\w+:)?v\b[^>/]*>([^<]*))?")
 _BYTES_A_CELL = 48
 _SMALL_SHEET = 10**6  # cells
 
@@ -23,12 +23,14 @@ def check_sheet(path: Path, name: str) -> list[tuple[int, int]]:
         if "xl/workbook.xml" not in archive.namelist():
             return []
         book = archive.read("xl/workbook.xml")
-        entry = next(
-            e for e in ElementTree.fromstring(book).iterfind(".//{*}sheet") if e.get("name") == name
-        )
         links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        link = next(value for key, value in entry.items() if key.endswith("}id"))
-        target = next(e.attrib["Target"] for e in links if e.get("Id") == link)
+        targets = {link.get("Id"): link.attrib["Target"] for link in links}
+        target = {
+            entry.get("name"): targets[link]
+            for entry in ElementTree.fromstring(book).iterfind(".//{*}sheet")
+            for key, link in entry.items()
+            if key.endswith("}id") and link
+        }[name]
         sheet = archive.read("xl/" + target.lstrip("/").removeprefix("xl/"))
 
     # A sheet is held as a full rectangle, so one stray value far away can take all memory.
