@@ -96,6 +96,7 @@ def test_files_that_networkx_writes(tmp_path, kind):
     [
         ("#made,today\nsource,target\n#ski,snow\n# a note, too\nsnow,ice\n", {}),
         ("tag,word\nsnow,ice\n#ski,snow\n", {"header": True}),
+        ("tag,word,weight\nsnow,ice,1\n#ski,snow,2\n", {}),
         ("snow ice\n#ski snow\nsnow #ski\n", {}),
     ],
 )

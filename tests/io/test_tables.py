@@ -152,6 +152,7 @@ def test_compressed(read, suffix, pack):
             [[1, 5], [3, 9]],
         ),
         ("c,x,x\nd,p,q\ng,,\nu,1,5\nv,3,9\n", ["x p", "x q"], [[1, 5], [3, 9]]),
+        ('a,t\n1.5,"x\nwas\n5,50 then"\n3,y\n', ["a"], [[1.5], [3]]),
         ("a,a\n1,5\n3,9\n", ["a", "a (2)"], [[1, 5], [3, 9]]),
         ("a,b\n7%,1\n12.5%,2\n", ["a", "b"], [[0.07, 1], [0.125, 2]]),
         (
@@ -333,6 +334,13 @@ def test_what_may_be_an_id_or_a_class_is_never_clustered_silently(read):
     assert data.feature_names == ["x1", "x3"]
     for part in ("'x1' is clustered, though", "'x2' (an id)", "'x3' is clustered, though"):
         assert part in " ".join(data.notes)
+
+
+def test_one_argument_may_list_patterns_and_names(read):
+    content = 'a1,a2,b1,c,"d, e"\n1.5,2,3,4,5\n'
+    assert read(content, features=("a*,b*",)).feature_names == ["a1", "a2", "b1"]
+    assert read(content, ignore=("a*, c",)).feature_names == ["b1", "d, e"]
+    assert read(content, features=("d, *",)).feature_names == ["d, e"]
 
 
 def test_missing_values(read):

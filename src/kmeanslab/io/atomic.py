@@ -55,7 +55,7 @@ def _copy_access(old: Path, new: Path) -> None:
     before = old.stat()
     mode = stat.S_IMODE(before.st_mode)
     try:
-        os.chown(new, -1, before.st_gid)
+        shutil.chown(new, group=before.st_gid)
     except OSError:  # the old group's rights must not pass to another
         mode &= ~stat.S_IRWXG
     # A link's target may owe its privacy to a folder above it.

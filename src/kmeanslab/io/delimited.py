@@ -212,8 +212,9 @@ def _without_stray_quotes(
             mark = None if dialect.delimiter == " " else dialect.delimiter
             first, *between, last = (line.split(mark) for line in f"-{cell}-".split("\n"))
             ends = [Row(0, row.cells[:i] + first), Row(0, last + row.cells[i + 1 :])]
-            numbers = (end.at(column) for end in ends for column in numeric)
-            if all(end.reach <= width <= len(end.cells) for end in ends) and all(
+            lines = ends + [line for line in (Row(0, cells) for cells in between) if line.filled]
+            numbers = (line.at(column) for line in lines for column in numeric)
+            if all(line.reach <= width <= len(line.cells) for line in lines) and all(
                 is_number(number) or is_missing(number) for number in numbers
             ):
                 raise InputError(

@@ -167,7 +167,8 @@ def _edges_among(marked: Rows, rows: Rows, settings: ReadSettings, notes: list[s
     if not marked:
         return []
     header = next((row for row in rows[:_MOST_TITLE_ROWS] if _ends_in(row[1])), None)
-    header = rows[0] if settings.header and rows and not header else header
+    if not header and rows and (settings.header or rows[0][1][2:] in (["weight"], ["Weight"])):
+        header = rows[0]
     body = [row for row in rows if not header or row[0] > header[0]]
     names = {name for _, fields in body for name in fields[:2]}
     names |= {name for _, fields in marked for name in fields[1:2]}

@@ -27,7 +27,6 @@ PHY_FEATURES = 78
 #: The code for "missing", by feature number (from 1). Elsewhere these are ordinary values.
 PHY_MISSING = dict.fromkeys((20, 21, 22, 44, 45, 46), 999) | dict.fromkeys((29, 55), 9999)
 
-CIFAR10_CLASSES = "airplane automobile bird cat deer dog frog horse ship truck".split()  # noqa: SIM905
 _CIFAR10_SPLITS = {
     "train": [f"data_batch_{number}.bin" for number in range(1, 6)],
     "test": ["test_batch.bin"],
