@@ -127,4 +127,4 @@ def test_gml_nodes_go_by_their_ids_unless_each_has_its_own_label(tmp_path, label
 def test_names_that_look_the_same_are_one_node_and_near_ones_are_pointed_out(tmp_path):
     (tmp_path / "g.txt").write_text("José Ann\nJose\u0301 ann\n", encoding="utf-8")
     graph = read_edges(tmp_path / "g.txt")
-    assert graph.nodes.tolist() == ["Ann", "José", "ann"] and "kept apart: 'ann'" in graph.notes[1]
+    assert graph.nodes.tolist() == ["Ann", "José", "ann"] and "('ann', 'Ann')" in graph.notes[1]

@@ -72,8 +72,9 @@ def from_edges(
     adjacency = (upper + upper.T).tocsr()
 
     notes = [f"{len(names):,} nodes and {len(first):,} edges."]
-    if alike := [name for name, usual in usual_spellings(names).items() if name != usual]:
-        notes.append(f"Spelt much like other nodes, but kept apart: {listing(alike)}.")
+    words = [name for name in names if not name.isdigit()]
+    if alike := [pair for pair in usual_spellings(words).items() if pair[0] != pair[1]]:
+        notes.append(f"Nodes that are spelt much alike, but kept apart: {listing(alike)}.")
     if loop.any():
         notes.append(f"Loops left out: {loop.sum():,}.")
     if len(first) < len(real):

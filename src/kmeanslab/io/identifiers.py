@@ -49,12 +49,12 @@ def caution_about(numbers: np.ndarray, first: bool, last: bool) -> str | None:
     values = _whole_numbers(numbers)
     if values is None or len(values) < 3:
         return None
+    if values.min() >= 10_000 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}"):
+        return "its numbers are equally long. If they are ids or dates, name it in `id` or `ignore`"
     if (np.diff(values) > 0).all():
         return "its whole numbers rise from row to row. If it is an id, name it in `id`"
     if first and len(values) >= 10 and _all_differ(values):
         return "its whole numbers all differ. If it is an id, name it in `id`"
-    if values.min() >= 10_000 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}"):
-        return "its numbers are equally long. If they are codes or dates, name it in `ignore`"
     if last and np.ptp(values) < 20 and 1 < len(np.unique(values)) <= len(values) / 10:
         return "it has few values. If they are classes, name it in `truth` or `hints`"
     return None
