@@ -145,7 +145,7 @@ def _split(text: str, settings: ReadSettings, notes: list[str]) -> tuple[Rows, s
     marked: Rows = []
     for number, line in lines:
         if delimiter == " ":
-            line = re.sub(r"\s+#\s.*", "", line).replace("\t", " ")
+            line = (re.sub(r"\s+#\s.*", "", line) if "#" in line else line).replace("\t", " ")
         line, brace, attributes = line.partition(delimiter + "{")  # as NetworkX writes weights
         try:
             fields = next(
