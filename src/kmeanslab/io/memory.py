@@ -1,5 +1,6 @@
 """How much memory this process may still take, so that a job too large is refused at once."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,18 +9,38 @@ import psutil
 from kmeanslab.errors import InputError
 
 FIT_BYTES_A_ROW = 64  # labels, bounds and costs
+_MEMBERSHIP = Path("/proc/self/cgroup")
+_CONTROL_GROUPS = Path("/sys/fs/cgroup")
+# For cgroup v2 and v1, by the controller's name: the limit's file, and the entries that count as
+# used. File pages count against a group too, but give way when memory is wanted.
+_ACCOUNTS = {
+    "": ("memory.max", ("anon", "shmem")),
+    "memory": ("memory.limit_in_bytes", ("total_rss", "total_shmem")),
+}
+
+
+def _room_in_control_groups() -> Iterator[int]:
+    """Bytes left in each Linux control group with a limit: the process's own, and those above."""
+    try:
+        lines = _MEMBERSHIP.read_text().splitlines()
+    except OSError:
+        return
+    for line in lines:
+        _, controllers, path = line.split(":", 2)
+        for controller in _ACCOUNTS.keys() & controllers.split(","):
+            (limit_file, used), own = _ACCOUNTS[controller], Path(path.lstrip("/"))
+            for group in own, *own.parents:
+                folder = _CONTROL_GROUPS / controller / group
+                with suppress(OSError, ValueError):  # hidden by a container, or with no limit
+                    limit = int((folder / limit_file).read_text())
+                    usage = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+                    yield limit - sum(int(usage.get(entry, 0)) for entry in used)
 
 
 def available_memory() -> int:
     """Bytes left under the tightest of the machine's, the container's and the process's limits."""
     room = [psutil.virtual_memory().available]
-    with suppress(OSError, ValueError):  # no control group, or no limit on it
-        group = Path(
-            "/sys/fs/cgroup", Path("/proc/self/cgroup").read_text().split("::/")[-1].strip()
-        )
-        # File pages count against the group too, but give way when memory is wanted.
-        usage = dict(line.split() for line in (group / "memory.stat").read_text().splitlines())
-        room.append(int((group / "memory.max").read_text()) - int(usage["anon"]))
+    room += _room_in_control_groups()
     if hasattr(psutil, "RLIMIT_DATA"):
         process = psutil.Process()
         used = process.memory_info()

@@ -47,7 +47,7 @@ def lead(work: float, is_resumed: bool, loop: Callable[..., Any], *args: Any) ->
             board[_BUSY] = -_CLOSED  # or the leader would wait for ever
             raise
 
-    helpers = start_helpers(min(threads - 1, int(work // _WORTH_A_HELPER)), assist)
+    helpers = start_helpers(threads, work // _WORTH_A_HELPER, assist)
     try:
         return loop(*args, board, _STINT)
     finally:

@@ -33,11 +33,32 @@ def _default_count() -> int:
     for variable in ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS"):
         if (value := os.environ.get(variable, "")).isdigit():
             return max(1, int(value))
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    from joblib import cpu_count  # slow to import, and only work that is worth sharing gets here
+
+    return int(cpu_count())  # heeds the affinity mask and a container's quota
+
+
+@cache
+def _native_pools() -> list[tuple[Any, str | None]]:
+    """The BLAS and OpenMP libraries, each with the size that the environment asks of it."""
+    from threadpoolctl import ThreadpoolController
+
+    shared = os.environ.get("OMP_NUM_THREADS")
+    return [
+        (pool, os.environ.get(f"{pool.internal_api.upper()}_NUM_THREADS", shared))
+        for pool in ThreadpoolController().lib_controllers
+    ]
 
 
 def thread_count() -> int:
-    return _limit.get() or _default_count()
+    count = _limit.get() or _default_count()
+    if count > 1 and not _limit.get():
+        # `threadpool_limits` shows only in the pools that it shrinks. A variable such as
+        # OPENBLAS_NUM_THREADS shrinks one too, but is not meant for us.
+        for pool, asked in _native_pools():
+            if (size := pool.num_threads) and str(size) != asked:
+                count = min(count, size)
+    return count
 
 
 @contextmanager
@@ -56,9 +77,12 @@ def _pool(process: int, size: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(size, thread_name_prefix="kmeanslab")
 
 
-def start_helpers(count: int, function: Callable[..., Any], *args: Any) -> list[Future[Any]]:
-    pool = _pool(os.getpid(), thread_count() - 1)
-    return [pool.submit(function, *args) for _ in range(count)]
+def start_helpers(
+    threads: int, most: float, function: Callable[..., Any], *args: Any
+) -> list[Future[Any]]:
+    """Start `function` on up to `most` threads. The caller is one of the `threads` allowed."""
+    pool = _pool(os.getpid(), threads - 1)
+    return [pool.submit(function, *args) for _ in range(min(threads - 1, int(most)))]
 
 
 def share(work: float, function: Callable[..., Any], *args: Any) -> None:
@@ -67,7 +91,7 @@ def share(work: float, function: Callable[..., Any], *args: Any) -> None:
     if work < WORTH_SHARING or (threads := thread_count()) == 1:
         function(*args, tickets)
         return
-    helpers = start_helpers(min(threads - 1, int(work // WORTH_SHARING)), function, *args, tickets)
+    helpers = start_helpers(threads, work // WORTH_SHARING, function, *args, tickets)
     function(*args, tickets)
     for helper in helpers:
         if not helper.cancel():
