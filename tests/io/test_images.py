@@ -1,6 +1,8 @@
 """Images in every mode read as a viewer shows them."""
 
 import struct
+import subprocess
+import sys
 import zlib
 
 import numpy as np
@@ -8,7 +10,7 @@ import pytest
 from PIL import Image, ImageCms
 
 from kmeanslab.errors import InputError
-from kmeanslab.io.images import read_image
+from kmeanslab.io.images import as_picture, read_image
 
 RGB = np.random.default_rng(0).integers(256, size=(6, 9, 3), dtype=np.uint8)
 GREY = RGB[..., 0]
@@ -40,6 +42,89 @@ def test_greys_of_any_depth(saved, values, name):
 def test_32_bit_greys_are_read_at_the_range_they_use(tmp_path):
     Image.fromarray(np.int32([[0, 100, 255]])).save(tmp_path / "i.tif")
     assert read_image(tmp_path / "i.tif").rgb[0, :, 0].tolist() == [0, 100, 255]
+
+
+def grey_tiff(samples, width, bits, photometric=1, sample_format=1):
+    tags = {256: width, 257: 1, 258: bits, 259: 1, 262: photometric, 273: 8, 278: 1}
+    tags |= {279: len(samples), 339: sample_format}
+    entries = b"".join(struct.pack("<HHII", tag, 3, 1, value) for tag, value in tags.items())
+    head = b"II*\0" + struct.pack("<I", 8 + len(samples))
+    return head + samples + struct.pack("<H", len(tags)) + entries + bytes(4)
+
+
+def png(samples, width, bits, colour_type=0, **chunks):
+    header = struct.pack(">IIBBBBB", width, 1, bits, colour_type, 0, 0, 0)
+    chunks = {"IHDR": header, **chunks, "IDAT": zlib.compress(b"\0" + samples), "IEND": b""}
+    bodies = [name.encode() + data for name, data in chunks.items()]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+        for body in bodies
+    )
+
+
+@pytest.fixture(params=["path", "opened"])
+def decoded(request, tmp_path):
+    def decoded(content):
+        (tmp_path / "image").write_bytes(content)
+        if request.param == "path":
+            return read_image(tmp_path / "image")
+        with Image.open(tmp_path / "image") as image:
+            return as_picture(image)
+
+    return decoded
+
+
+LINEAR = struct.pack(">I", 100_000)
+SHADES = {
+    "12 bits": (grey_tiff(bytes.fromhex("000555aaafff"), 4, 12), [0, 85, 170, 255]),
+    "white is 0": (grey_tiff(struct.pack("<3H", 0, 21845, 65535), 3, 16, 0), [255, 170, 0]),
+    "8-bit white is 0": (grey_tiff(bytes([0, 85]), 2, 8, 0), [255, 170]),
+    "overshoot": (grey_tiff(struct.pack("<3f", -0.01, 0.2, 1.02), 3, 32, 1, 3), [0, 51, 255]),
+    "float white is 0": (grey_tiff(struct.pack("<2f", 0, 0.2), 2, 32, 0, 3), [255, 204]),
+    "12-bit PGM": (b"P5 2 1 4095 " + struct.pack(">2H", 1365, 4095), [85, 255]),
+    # In sRGB, half of the light is 188, and 0.1% of it is 3.
+    "linear": (png(bytes([0, 128, 255]), 3, 8, gAMA=LINEAR), [0, 188, 255]),
+    "linear RGB": (png(bytes([128] * 3), 1, 8, 2, gAMA=LINEAR), [188]),
+    "deep linear": (png(struct.pack(">2H", 66, 32800), 2, 16, gAMA=LINEAR), [3, 188]),
+    "usual gamma": (png(bytes([9, 128]), 2, 8, gAMA=struct.pack(">I", 45455)), [9, 128]),
+    "sRGB overrules": (png(bytes([128]), 1, 8, gAMA=LINEAR, sRGB=b"\0"), [128]),
+}
+
+
+@pytest.mark.parametrize("case", SHADES)
+def test_depth_range_polarity_and_gamma(decoded, case):
+    content, expected = SHADES[case]
+    assert decoded(content).rgb[0, :, 1].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("bits", "samples", "key"), [(1, 0x80, 1), (2, 0x70, 1), (4, 0xF3, 15), (4, 0x3F, 3)]
+)
+def test_a_transparent_grey_of_few_bits(decoded, bits, samples, key):
+    picture = decoded(png(bytes([samples]), 2, bits, tRNS=struct.pack(">H", key)))
+    assert picture.alpha.tolist() == [[0, 255]]
+
+
+UNCLEAR = {
+    "from 0 to 900": grey_tiff(struct.pack("<2f", 0, 900), 2, 32, 1, 3),
+    "from 0 to 4095": grey_tiff(struct.pack("<2i", 0, 4095), 2, 32, 1, 2),
+    "signed": grey_tiff(struct.pack("<2h", -900, 900), 2, 16, 1, 2),
+    "16-bit RGB": png(bytes(range(6)), 1, 16, 2, tRNS=bytes(range(6))),
+    "primaries": png(bytes(3), 1, 8, 2, cHRM=struct.pack(">8I", *[30_000] * 8)),
+}
+
+
+@pytest.mark.parametrize("message", UNCLEAR)
+def test_what_cannot_be_shown_rightly_is_refused(decoded, message):
+    with pytest.raises(InputError, match=message):
+        decoded(UNCLEAR[message])
+
+
+def test_a_pillow_without_avif_reads_the_other_formats(tmp_path):
+    Image.fromarray(RGB).save(tmp_path / "i.tga")
+    code = "import sys; sys.modules['PIL.AvifImagePlugin'] = None\n"
+    code += "from kmeanslab.io.images import read_image; read_image(sys.argv[1])"
+    subprocess.run([sys.executable, "-c", code, tmp_path / "i.tga"], check=True)
 
 
 def test_cmyk_and_lab(saved):

@@ -3,6 +3,7 @@
 import io
 import os
 import warnings
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +14,12 @@ from kmeanslab.errors import InputError
 
 MAX_PIXELS = 150_000_000
 # Pillow reads more, but some of the rest (EPS) runs another program on the file.
-_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP", "PPM", "AVIF", "JPEG2000", "TGA", "ICO")
+_FORMATS: tuple[str, ...] = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP", "PPM", "JPEG2000", "ICO")
+_FORMATS += ("AVIF",) if find_spec("PIL.AvifImagePlugin") else ()  # from Pillow 11.2
+_FORMATS += ("TGA",)  # last, as it has no signature
 _STRIP_ROWS = 256
+_BITS, _PHOTOMETRIC, _COLOUR_MAP, _SAMPLE_FORMAT = 258, 262, 320, 339  # TIFF tags
+_SRGB_CHROMATICITY = (0.3127, 0.329, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06)  # white, red, green, blue
 
 
 class Picture(NamedTuple):
@@ -57,28 +62,88 @@ def as_picture(image: Image.Image, *, in_place: bool = False) -> Picture:
             f"{image.width} × {image.height} is past the limit of {MAX_PIXELS:,} pixels."
         )
     profile = image.info.get("icc_profile")
+    # A copy forgets what the file said of its samples, so ask first.
+    levels, key, gamma = _levels(image), _colour_key(image), _gamma(image)
     image = image if in_place else image.copy()
     ImageOps.exif_transpose(image, in_place=True)
-    image = _to_eight_bits(image)
+    if key is not None:
+        image.info["transparency"] = key
+    if levels:
+        image, gamma = _to_eight_bits(image, *levels, gamma), None
     alpha = None
     if image.has_transparency_data:
         image = image if image.mode in ("RGBA", "LA") else image.convert("RGBA")
         alpha = np.asarray(image.getchannel("A"))
     rgb = _to_array(_to_srgb(image, profile))
+    if gamma:
+        rgb = _encode(np.arange(256) / 255, gamma)[rgb]
     return Picture(rgb, None if alpha is None or alpha.min() == 255 else alpha)
 
 
-def _to_eight_bits(image: Image.Image) -> Image.Image:
+def _levels(image: Image.Image) -> tuple[float, float] | None:
+    """The values of black and white in deep greys, which Pillow hands over as they are stored."""
+    tags = getattr(image, "tag_v2", {})
+    bits, is_signed = tags.get(_BITS, (0,))[0], 2 in tags.get(_SAMPLE_FORMAT, ())
+    if is_signed and bits < 32:
+        raise InputError("its samples are signed, so they set no black. Save them unsigned.")
+    if 0 < max(tags.get(_COLOUR_MAP, (0,))) < 256:
+        raise InputError("its palette has 8 bits where TIFF has 16. Save it as a PNG file.")
+    if image.mode.startswith("I;16") or (image.mode == "I" and image.format == "PPM"):
+        white = 2 ** (bits or 16) - 1
+    elif image.mode in ("I", "F"):
+        # Floats run from 0 to 1, and a filter may overshoot a little.
+        white, slack = (1, 0.5) if image.mode == "F" else (255, 0)
+        low, high = (values := np.asarray(image.copy())).min(), values.max()
+        if not (low >= -slack and high <= white + slack):
+            raise InputError(
+                f"its 32-bit values run from {low:g} to {high:g}, so it is unclear which is white. "
+                f"Scale them to run from 0 to {white}, or save them in 8 or 16 bits."
+            )
+    else:
+        return None
+    return (white, 0) if tags.get(_PHOTOMETRIC) == 0 else (0, white)
+
+
+def _colour_key(image: Image.Image) -> int | None:
+    """A PNG's transparent grey, where Pillow stretches the pixels to 8 bits but not this value."""
+    key = image.info.get("transparency")
+    if key is None or image.format != "PNG" or not (tiles := getattr(image, "tile", None)):
+        return None
+    if (stored := tiles[0][3]) == "RGB;16B":  # Pillow drops the bits that tell the colours apart
+        raise InputError("a transparent colour in 16-bit RGB cannot be read. Save it with alpha.")
+    white = {"L;2": 3, "L;4": 15}.get(stored)
+    return key * 255 // white if white and key <= white else None
+
+
+def _gamma(image: Image.Image) -> float | None:
+    """A PNG's gamma, unless it is sRGB's or a colour profile overrules it."""
+    info = image.info
+    if info.get("icc_profile") or "srgb" in info:
+        return None
+    stated = info.get("chromaticity", _SRGB_CHROMATICITY)
+    if any(abs(a - b) > 0.02 for a, b in zip(stated, _SRGB_CHROMATICITY, strict=False)):
+        raise InputError(
+            "its primaries are not sRGB's, and it has no ICC profile. Save it as sRGB."
+        )
+    gamma = info.get("gamma")
+    return gamma if isinstance(gamma, float) and gamma > 0 and abs(2.2 * gamma - 1) > 0.05 else None
+
+
+def _encode(shades: np.ndarray, gamma: float | None) -> np.ndarray:
+    """8-bit sRGB from shades between 0 and 1."""
+    if gamma:
+        light = shades ** (1 / gamma)
+        shades = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    return (255 * shades).round().astype(np.uint8)
+
+
+def _to_eight_bits(
+    image: Image.Image, black: float, white: float, gamma: float | None
+) -> Image.Image:
     """Scale deep greys to 0..255; Pillow's own conversion would clip them to white."""
-    if not image.mode.startswith(("I", "F")):
-        return image
     values = np.asarray(image)
-    # Only 16 bits have a fixed range; Pillow opens those of PGM files as 32.
-    fixed = image.mode.startswith("I;16") or (image.format == "PPM" and image.mode == "I")
-    top = np.nanmax(values)
-    white = next((w for w in ((65535,) if fixed else (1, 255, 65535)) if top <= w), top)
-    scaled = np.nan_to_num(values.astype(np.float32) * np.float32(255 / white), copy=False)
-    grey = Image.fromarray(scaled.clip(0, 255).round().astype(np.uint8))
+    shades = (values.astype(np.float32) - black) / (white - black)
+    grey = Image.fromarray(_encode(shades.clip(0, 1, out=shades), gamma))
     if (hidden := image.info.get("transparency")) is not None:
         grey.putalpha(Image.fromarray(values != hidden).convert("L"))
     return grey
