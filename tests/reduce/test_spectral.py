@@ -1,9 +1,11 @@
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.sparse.linalg import LinearOperator, eigsh
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.graphs import from_edges, read_edges
+from kmeanslab.reduce import spectral
 from kmeanslab.reduce.spectral import embed, embed_series
 
 
@@ -39,6 +41,22 @@ def test_eigenpairs_match_a_dense_solver(graph):
     np.testing.assert_allclose(values, np.linalg.eigvalsh(laplacian)[:9], atol=1e-9)
     np.testing.assert_allclose(laplacian @ points, points * values[1:], atol=1e-7)
     np.testing.assert_allclose(points.T @ points, np.eye(8), atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    "graph", [nx.path_graph(3000), nx.grid_2d_graph(70, 70)], ids=["path", "grid"]
+)
+def test_long_thin_graphs_take_few_products(graph, monkeypatch):
+    products = []
+
+    def counting(shape, multiply, dtype):
+        return LinearOperator(shape, lambda v: products.append(1) or multiply(v), dtype=dtype)
+
+    monkeypatch.setattr(spectral, "LinearOperator", counting)
+    laplacian = nx.normalized_laplacian_matrix(graph).tocsc()
+    expected = np.sort(eigsh(laplacian, 3, sigma=-1e-6)[0])
+    np.testing.assert_allclose(embed(adjacency(graph)).eigenvalues, expected, atol=1e-12)
+    assert len(products) < 150
 
 
 def test_two_triangles_and_a_lone_node_land_on_three_points():

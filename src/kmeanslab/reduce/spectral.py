@@ -1,11 +1,12 @@
 """Graphs as points: eigenvectors of the normalised Laplacian I - D^(-1/2) A D^(-1/2)."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh, splu
 
 from kmeanslab.errors import InputError
@@ -14,7 +15,8 @@ from kmeanslab.errors import InputError
 _SPARE_VECTORS = 6
 _DENSE_NODES = 400
 _LANCZOS_RESTARTS = 150
-_SHIFT = 1e-9
+_SHIFT = 1e-11  # below the second eigenvalue of a path of half a million nodes
+_LONG = 40  # steps from one end of a graph to the other
 
 
 class Embedding(NamedTuple):
@@ -92,7 +94,8 @@ def _lowest_eigenpairs(
     null = _null_vectors(roots, membership, min(components, count))
     if components >= count:
         return np.zeros(count), null, components
-    values, vectors = _lowest_beyond(normalised, null, count - components)
+    largest = membership == np.bincount(membership).argmax()
+    values, vectors = _lowest_beyond(normalised, null, count - components, int(largest.argmax()))
     return np.r_[np.zeros(components), values], np.hstack([null, vectors]), components
 
 
@@ -102,27 +105,52 @@ def _null_vectors(roots: np.ndarray, membership: np.ndarray, count: int) -> np.n
     return np.linalg.qr(np.column_stack([roots, *(roots * (membership == c) for c in largest)]))[0]
 
 
+def _is_long_and_thin(graph: sparse.sparray, node: int) -> bool:
+    """Whether the node's component is like a path or a flat mesh, by its breadth-first levels.
+
+    Many levels mean tiny gaps between eigenvalues, on which Lanczos is slow. Narrow levels cut
+    the graph apart with few nodes, which keeps its factors sparse.
+    """
+    for least in _LONG / 2, _LONG:  # the second search starts from the far end of the first
+        steps = dijkstra(graph, indices=node, unweighted=True)
+        node = int(np.where(steps < np.inf, steps, 0).argmax())
+        if steps[node] < least:
+            return False
+    widths = np.bincount(steps[steps < np.inf].astype(np.int64))
+    return bool(widths.max() ** 2 <= 16 * widths.sum())
+
+
 def _lowest_beyond(
-    normalised: sparse.sparray, null: np.ndarray, count: int
+    normalised: sparse.sparray, null: np.ndarray, count: int, inner_node: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The Laplacian's lowest eigenpairs outside its null space."""
+    """The Laplacian's lowest eigenpairs outside its null space.
+
+    `inner_node` is any node of the largest component.
+    """
     nodes, known = null.shape
     identity = sparse.eye_array(nodes)
     laplacian = identity - normalised
     if nodes <= max(_DENSE_NODES, 5 * (known + count)):
         return linalg.eigh(laplacian.toarray(), subset_by_index=(known, known + count - 1))
-    try:
-        vectors = _dominant((identity + normalised).dot, null, count, _LANCZOS_RESTARTS)
-    except ArpackNoConvergence:
-        # Tiny gaps mean a long, thin graph (a path, a mesh), and those are cheap to factorise.
-        factors = splu((laplacian + _SHIFT * identity).tocsc(), permc_spec="MMD_AT_PLUS_A")
-        vectors = _dominant(factors.solve, null, count, None)
+    vectors = None
+    if not _is_long_and_thin(normalised, inner_node):
+        with suppress(ArpackNoConvergence):
+            vectors = _dominant((identity + normalised).dot, null, count, 32, _LANCZOS_RESTARTS)
+    if vectors is None:
+        # Shift and invert. The matrix is positive definite, so it needs no pivoting.
+        shifted, symmetric = (laplacian + _SHIFT * identity).tocsc(), {"SymmetricMode": True}
+        factors = splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=symmetric)
+        vectors = _dominant(factors.solve, null, count, 12, None)
     values, rotation = linalg.eigh(vectors.T @ (laplacian @ vectors))
     return values, vectors @ rotation
 
 
 def _dominant(
-    multiply: Callable[[np.ndarray], np.ndarray], null: np.ndarray, count: int, restarts: int | None
+    multiply: Callable[[np.ndarray], np.ndarray],
+    null: np.ndarray,
+    count: int,
+    least_basis: int,
+    restarts: int | None,
 ) -> np.ndarray:
     """A positive operator's top eigenvectors outside `null`, repeated eigenvalues included."""
     nodes = len(null)
@@ -136,7 +164,7 @@ def _dominant(
             (nodes, nodes), lambda vector: outside(multiply(outside(vector))), dtype=np.float64
         )
         start = outside(rng.standard_normal(nodes))
-        basis = min(nodes, max(2 * wanted + 1, 32))
+        basis = min(nodes, max(2 * wanted + 1, least_basis))
         return eigsh(operator, wanted, which="LA", v0=start, ncv=basis, maxiter=restarts, tol=1e-11)
 
     values, vectors = solve(null, count)
