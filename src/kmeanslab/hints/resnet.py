@@ -40,13 +40,14 @@ def train(
     out: str | Path,
     *,
     pretrained: str | Path,
+    gpu: bool,
     epochs: int = 2,
     seed: int = 0,
 ) -> None:
     """Fine-tune the `pretrained` weights, and save the result to `out` as safetensors.
 
     `images` is uint8, (n, 3, height, width) or CIFAR-10's flat (n, 3072). `classes` counts from 0.
-    Progress goes to this module's logger.
+    With `gpu`, it runs on one where there is one. Progress goes to this module's logger.
     """
     require_extra()
     import torch
@@ -57,7 +58,7 @@ def train(
         raise InputError(f"There are {len(images)} images but {len(classes)} classes.")
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
-    network = _load(pretrained, new_head=int(np.max(classes)) + 1).train()
+    network = _load(pretrained, gpu, new_head=int(np.max(classes)) + 1).train()
     device = next(network.parameters()).device
     # Mixed precision halves the time where the processor has instructions for it, and only there.
     has_bfloat16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
@@ -94,13 +95,15 @@ def train(
     save_file({name: value.cpu().contiguous() for name, value in network.state_dict().items()}, out)
 
 
-def predict(weights: str | Path, images: np.ndarray, n_classes: int = 10) -> np.ndarray:
+def predict(
+    weights: str | Path, images: np.ndarray, n_classes: int = 10, *, gpu: bool
+) -> np.ndarray:
     """Each image's probability of each class, (n, n_classes), from weights that `train` saved."""
     require_extra()
     import torch
 
     images = _as_planes(images)
-    network = _load(weights, n_classes=n_classes).eval()
+    network = _load(weights, gpu, n_classes=n_classes).eval()
     device = next(network.parameters()).device
     probabilities = np.empty((len(images), n_classes))
     with torch.inference_mode():
@@ -134,8 +137,8 @@ def _as_input(images: np.ndarray, device: Any) -> Any:
     return enlarged.contiguous(memory_format=torch.channels_last)
 
 
-def _load(path: str | Path, *, n_classes: int = 0, new_head: int = 0) -> Any:
-    """The network in `path`, on a GPU where there is one, with its own head or a new one."""
+def _load(path: str | Path, gpu: bool, *, n_classes: int = 0, new_head: int = 0) -> Any:
+    """The network in `path`, with its own head or a new one."""
     import timm
     import torch
     from safetensors import SafetensorError
@@ -160,10 +163,11 @@ def _load(path: str | Path, *, n_classes: int = 0, new_head: int = 0) -> Any:
                 f"for `{name}` the file has {has}, and the network takes {needs}."
             )
     network.load_state_dict(saved)
-    return network.to(_device(), memory_format=torch.channels_last)
+    return network.to(_device(gpu), memory_format=torch.channels_last)
 
 
-def _device() -> Any:
+def _device(gpu: bool) -> Any:
     import torch
 
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    found = torch.accelerator.current_accelerator(check_available=True) if gpu else None
+    return found or torch.device("cpu")
