@@ -1,5 +1,6 @@
 """Checks that turn what callers pass into the arrays that kernels take."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from .kernels.threads import share
 
 KERNEL_TYPES = (np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.uint8))
 SMALLEST_SCALE = 1e-140
+_LARGEST_SUM = 1e305
 
 
 def frozen(array: ndarray) -> ndarray:
@@ -23,9 +25,24 @@ def frozen(array: ndarray) -> ndarray:
 UNWEIGHTED = frozen(np.empty(0))
 
 
+def check_unmasked(values: Any, name: str) -> None:
+    """Refuse masked values, whose mask a conversion to an array would drop in silence."""
+    is_list = isinstance(values, list | tuple)
+    if is_list and any(isinstance(row, np.ma.MaskedArray) for row in values):
+        values = np.ma.stack(values)
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        place = np.unravel_index(np.argmax(values.mask), values.shape)
+        where = ", ".join(
+            f"{axis} {at}" for axis, at in zip(("row", "column"), place, strict=False)
+        )
+        raise InputError(f"{name} contains a masked value in {where} (counted from 0)")
+
+
 def as_rows(X: Any, name: str = "X", check: bool = True) -> ndarray:
     """A finite, C-ordered, read-only matrix; a view where the type is one of `KERNEL_TYPES`."""
-    X = np.asarray(X)
+    if type(X) is not ndarray:
+        check_unmasked(X, name)
+        X = np.asarray(X)
     if X.ndim != 2:
         raise InputError(f"{name} must have rows and columns, but its shape is {X.shape}")
     if X.size == 0:
@@ -79,6 +96,7 @@ def as_weights(weights: Any, n: int) -> ndarray:
     """Weights as kernels take them: float64, or `UNWEIGHTED` for None."""
     if weights is None or weights is UNWEIGHTED:
         return UNWEIGHTED
+    check_unmasked(weights, "sample_weight")
     weights = np.asarray(weights, dtype=np.float64)
     if weights.ndim == 0:
         weights = np.full(n, weights)
@@ -91,7 +109,40 @@ def as_weights(weights: Any, n: int) -> ndarray:
         )
     if not weights.any():
         raise InputError("sample_weight must contain at least one non-zero weight")
+    if (heaviest := float(weights.max())) * n > _LARGEST_SUM:
+        raise InputError(f"sample_weight reaches {heaviest:g}, so sums overflow: scale it down")
     return frozen(np.ascontiguousarray(weights))
+
+
+def check_weighted_range(X: ndarray, weights: ndarray) -> None:
+    """Refuse weights so far from 1 that a weighted sum of X's squares would leave float64."""
+    if not len(weights) or 1e-10 < (heaviest := float(weights.max())) < 1e10:
+        return
+    largest = max(float(X.max()), -float(X.min())) or 1.0
+    is_large = heaviest * largest**2 * X.size > _LARGEST_SUM
+    if is_large or heaviest * min(largest, 1.0) ** 2 < 1 / _LARGEST_SUM:
+        raise InputError(
+            f"sample_weight reaches {heaviest:g} and X {largest:g}, so the weighted sums "
+            + ("overflow: scale the weights down" if is_large else "vanish: scale the weights up")
+        )
+
+
+def near_one(weights: ndarray) -> tuple[ndarray, float]:
+    """Weights that float32 can hold, and the power of two by which they were divided."""
+    if not len(weights) or 1e-10 < (heaviest := float(weights.max())) < 1e10:
+        return weights, 1.0
+    unit = 2.0 ** (math.frexp(heaviest)[1] - 1)
+    return frozen(weights / unit), unit
+
+
+def as_seed(random_state: Any) -> Any:
+    """What `numpy.random.default_rng` takes, from what scikit-learn takes.
+
+    As there, None draws from the global generator, which `numpy.random.seed` sets.
+    """
+    if random_state is None or isinstance(random_state, np.random.RandomState):
+        return (random_state or np.random).randint(2**31, size=4)
+    return random_state
 
 
 def as_centres(centres: Any) -> ndarray:

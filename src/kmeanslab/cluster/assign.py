@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import ndarray
 
-from ..arrays import as_centres, as_weights, check_values, frozen
+from ..arrays import as_centres, as_weights, check_values, frozen, row_chunks
 from ..kernels import exact, tiles
 from ..kernels.frame import Frame, centre_frame, empty_frame
 from ..kernels.threads import share
@@ -59,6 +59,18 @@ def all_distances(X: ndarray, centres: ndarray) -> ndarray:
     return out
 
 
+def earlier_gaps(centres: ndarray) -> tuple[ndarray, ndarray]:
+    """Each centre's nearest among those before it, and the squared distance; ∞ for the first."""
+    k = len(centres)
+    neighbours, gaps, step = np.empty(k, np.int64), np.empty(k), max(1, (1 << 20) // k)
+    for first in range(0, k, step):
+        rows = slice(first, first + step)
+        block = all_distances(centres[rows], centres)
+        block[np.arange(k)[rows, None] <= np.arange(k)] = np.inf
+        neighbours[rows], gaps[rows] = block.argmin(axis=1), block.min(axis=1)
+    return neighbours, gaps
+
+
 def row_costs(X: ndarray, centres: ndarray, labels: ndarray, weights: ndarray) -> ndarray:
     costs = own_distances(X, centres, labels)
     if len(weights):
@@ -99,9 +111,32 @@ def label_means(
     """Each label's mean (NaN if it has no rows) and weight. Negative labels are left out."""
     if len(labels) != len(X) or labels.max() >= k:
         raise ValueError(f"expected {len(X)} labels below {k}")
-    totals = cluster_totals(X, labels, k, as_weights(weights, len(X)))
+    weights = as_weights(weights, len(X))
+    totals = cluster_totals(X, labels, k, weights)
     mass = totals[:, -2]
-    return totals[:, :-2] / np.where(mass > 0, mass, np.nan)[:, None], mass
+    divisor = np.where(mass > 0, mass, np.nan)[:, None]
+    means = totals[:, :-2] / divisor
+    if k > 1 and has_far_centre(X, squared_norms(means)):
+        # The mean of the rows' differences from their mean takes out its rounding error.
+        errors = sum(
+            cluster_totals(X[rows] - means[labels[rows]], labels[rows], k, weights[rows])
+            for rows in row_chunks(X)
+        )
+        means += np.asarray(errors)[:, :-2] / divisor
+    return means, mass
+
+
+def squared_norms(centres: ndarray) -> list[float]:
+    """Those above 0, which leaves out NaN. For a few centres, a list is quicker than an array."""
+    return [norm for norm in np.vecdot(centres, centres).tolist() if norm > 0]
+
+
+def has_far_centre(X: ndarray, norms: list[float]) -> bool:
+    """Whether one centre's rounding error could cost more than all the rows of another cluster.
+
+    That is so where several rows hold a fill value such as 1e37.
+    """
+    return bool(norms) and max(norms) > 1e20 * min(norms) and X.dtype.kind == "f"
 
 
 def mean_variance(X: ndarray, weights: ndarray) -> float:

@@ -22,13 +22,13 @@ def canonical_order(centres: ndarray) -> ndarray:
 def start_centres(problem: Problem, init: Any) -> ndarray:
     if isinstance(init, str):
         return seed(problem.X, problem.k, init, problem.rng, problem.weights)
-    return problem.check_centres(init)
+    return problem.check_centres(init(problem.X, problem.k) if callable(init) else init)
 
 
 def exact_cover(problem: Problem, init: Any = "") -> Clustering | None:
     """With no more distinct rows than k, they are the answer. Spare centres repeat the last."""
     X, k = problem.X, problem.k
-    is_given = not isinstance(init, str)
+    is_given = not (isinstance(init, str) or callable(init))
     centres = X[distinct_rows(X, problem.weights, k + (not is_given))].astype(np.float64)
     if len(centres) > k - is_given:
         return None
@@ -80,7 +80,9 @@ def fit(
     if cover := exact_cover(problem, init):
         return cover
     least_shift = tol * mean_variance(problem.X, problem.weights) if tol else -1.0
-    is_random = isinstance(init, str) or split_merge is True
-    runs = int(n_init) if is_random and n_init != "auto" else 1
+    if n_init == "auto":  # as in scikit-learn
+        n_init = 10 if callable(init) or (isinstance(init, str) and init == "random") else 1
+    is_random = isinstance(init, str) or callable(init) or split_merge is True
+    runs = int(n_init) if is_random else 1
     fits = (_fit_once(problem, init, split_merge, max_iter, least_shift) for _ in range(runs))
     return min(fits, key=lambda result: result.cost)

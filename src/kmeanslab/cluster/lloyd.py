@@ -12,10 +12,20 @@ from ..kernels.rounds import lead
 from ..kernels.threads import share
 from ..kernels.tiles import row_work
 from ..progress import announce
-from .assign import cluster_totals, frame_for, own_distances, row_costs, scan_work
+from .assign import (
+    cluster_totals,
+    frame_for,
+    has_far_centre,
+    label_means,
+    own_distances,
+    row_costs,
+    scan_work,
+    squared_norms,
+)
 from .result import Clustering
 
 _MEGABYTE = 1 << 20
+_ROUNDING = 1e-11  # a step of this share of the centres' size may be the sums' rounding error
 _NO_GROUPS = Groups(np.empty((0, 0), np.float32), np.empty(0, np.float32), 1, 0)
 
 
@@ -51,6 +61,19 @@ def fill_empty(
             np.minimum(
                 squared, own_distances(X, centres, np.full(len(X), cluster, np.int32)), out=squared
             )
+
+
+class _Descent:
+    """Watches that a state's cost keeps falling."""
+
+    def __init__(self, state: "Lloyd") -> None:
+        self.state = state
+        self.costs: ndarray | None = None
+
+    def fell(self) -> bool:
+        """Since the last call. Rows are compared one by one, so a far row hides no gain."""
+        before, self.costs = self.costs, self.state.row_costs()
+        return before is None or bool(np.subtract(before, self.costs, out=before).sum() > 0)
 
 
 class Lloyd:
@@ -104,8 +127,34 @@ class Lloyd:
 
     def run(self, max_iter: int = 300, least_shift: float = -1.0, least_gain: float = -1.0) -> None:
         """Iterate until no row moves, or an update's squared shift or its gain is that small."""
+        if has_far_centre(self.X, norms := squared_norms(self.centres)):
+            self._run_on_exact_means(max_iter, least_shift, least_gain)
+        else:
+            self._run_fast(max_iter, least_shift, least_gain, _ROUNDING**2 * sum(norms))
+
+    def _run_on_exact_means(self, max_iter: int, least_shift: float, least_gain: float) -> None:
+        """Sum the means afresh in each iteration: running totals are too rough for far rows."""
+        costs, done = _Descent(self), 0
+        while done < max_iter:
+            means, mass = label_means(self.X, self.labels, len(self.centres), self.weights)
+            if len(empty := np.flatnonzero(mass == 0)):
+                means[empty] = self.centres[empty]
+                fill_empty(self.X, self.weights, means, self.labels, empty)
+            shifts, done = ((means - self.centres) ** 2).sum(axis=1), done + 1
+            is_small = shifts.sum() <= least_shift or (shifts * mass).sum() <= least_gain
+            if not self.move_to(means) or (is_small and not len(empty)) or not costs.fell():
+                break
+        self._recount()
+        self.progress[lloyd.ITERATIONS] = done
+        self.n_iter, self.converged = max(self.n_iter, done), False
+
+    def _run_fast(
+        self, max_iter: int, least_shift: float, least_gain: float, rounding: float
+    ) -> None:
+        """Rounding can move rows to and fro for ever, so shifts that small must lower the cost."""
         progress, means = self.progress, np.empty_like(self.centres)
         progress[:], reason = (0, np.inf, np.inf), None
+        costs = _Descent(self)
         while True:
             reason = lead(
                 scan_work(self.X, len(means)),
@@ -122,8 +171,14 @@ class Lloyd:
                 self.groups,
                 progress,
                 max_iter,
-                least_shift,
+                max(least_shift, rounding),
                 least_gain,
+            )
+            may_be_rounding = (
+                reason == lloyd.STOPPED
+                and progress[lloyd.GAIN] > least_gain
+                and progress[lloyd.SHIFT] > least_shift
+                and progress[lloyd.ITERATIONS] < max_iter
             )
             if reason == lloyd.PAUSED:
                 announce("iterating")
@@ -137,21 +192,29 @@ class Lloyd:
                 self.peaks[empty] = 0
                 self.move_to(means)
                 progress[:] = progress[lloyd.ITERATIONS] + 1, np.inf, np.inf
+                if not costs.fell():
+                    break
+            elif may_be_rounding and costs.fell():
+                progress[lloyd.SHIFT] = np.inf
             else:
-                self.n_iter = max(self.n_iter, int(progress[lloyd.ITERATIONS]))
-                self.converged = reason == lloyd.CONVERGED
-                return
+                break
+        self.n_iter = max(self.n_iter, int(progress[lloyd.ITERATIONS]))
+        self.converged = reason == lloyd.CONVERGED
 
     def settle(self, max_iter: int = 300, least_shift: float = -1.0) -> None:
         """Run, and end on freshly summed means, so that a partition always gives the same bits."""
         self.run(max_iter, least_shift)
-        is_exact = self.X.dtype.kind != "f" and not len(self.weights)
+        if self.converged and has_far_centre(self.X, squared_norms(self.centres)):
+            self.run(max_iter, least_shift)  # a centre reached the far rows only on the way
+        is_exact, costs = self.X.dtype.kind != "f" and not len(self.weights), _Descent(self)
         while self.converged and not is_exact and self.X.size > lloyd.FEW_VALUES:
             max_iter -= int(self.progress[lloyd.ITERATIONS])
             self._recount()
             if not self.move_to(self.totals[:, :-2] / self.totals[:, -2:-1]):
                 return
             self.run(max_iter, least_shift)
+            if not costs.fell():
+                return
 
     def select(self, kept: ndarray, added: ndarray | None = None) -> None:
         """Keep the centres numbered `kept`, in that order, and add others after them."""

@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from ..arrays import KERNEL_TYPES, as_centres, as_rows, as_weights, check_magnitude, frozen
+from ..arrays import (
+    KERNEL_TYPES,
+    as_centres,
+    as_rows,
+    as_weights,
+    check_magnitude,
+    check_weighted_range,
+    frozen,
+)
 from ..errors import InputError
 from .assign import assign
 from .result import Clustering, History
@@ -49,8 +57,10 @@ def pose(X: ndarray, k: int, weights: Any, hints: Any, seed: Any) -> Problem:
     if X.dtype not in KERNEL_TYPES or not X.flags.c_contiguous:
         X = as_rows(X)
     check_magnitude(X)
+    weights = as_weights(weights, n)
+    check_weighted_range(X, weights)
     if hints is None:
         hints = np.empty(0, np.int32)
     elif np.shape(hints) != (n,):
         raise InputError(f"the hints must have shape ({n},), one a row, not {np.shape(hints)}")
-    return Problem(frozen(X), k, as_weights(weights, n), frozen(np.asarray(hints, np.int32)), seed)
+    return Problem(frozen(X), k, weights, frozen(np.asarray(hints, np.int32)), seed)

@@ -46,7 +46,9 @@ def is_count(value: Any, least: int = 1) -> bool:
 
 
 def _is_start(value: Any) -> bool:
-    return value in STARTS if isinstance(value, str) else hasattr(value, "__len__")
+    if isinstance(value, str):
+        return value in STARTS
+    return hasattr(value, "__len__") or callable(value)
 
 
 def _count(default: int) -> Setting:

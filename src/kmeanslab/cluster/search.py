@@ -5,7 +5,14 @@ from numpy import ndarray
 
 from ..arrays import frozen
 from ..kernels.moves import pick_rows
-from .assign import all_distances, distinct_rows, label_means, own_distances, scan_work
+from .assign import (
+    all_distances,
+    distinct_rows,
+    earlier_gaps,
+    label_means,
+    own_distances,
+    scan_work,
+)
 from .lloyd import Lloyd
 from .result import History
 
@@ -41,9 +48,12 @@ def paper_move(X: ndarray, weights: ndarray, centres: ndarray, labels: ndarray) 
         return centres
     centres, mass = np.vstack([centres, halves[1]]), np.append(mass, half_mass[1])
     centres[largest], mass[largest] = halves[0], half_mass[0]
-    gaps = all_distances(centres, centres)
-    gaps[np.tril_indices(k + 1)] = gaps[largest, k] = np.inf
-    first, second = np.unravel_index(gaps.argmin(), gaps.shape)
+    neighbours, gaps = earlier_gaps(centres[:k])
+    to_new = all_distances(centres[k:], centres[:k])[0]
+    to_new[largest] = np.inf  # the two halves stay apart
+    neighbours, gaps = np.append(neighbours, to_new.argmin()), np.append(gaps, to_new.min())
+    second = np.lexsort((neighbours, gaps))[0]
+    first = neighbours[second]
     share = mass[second] / (mass[first] + mass[second]) if mass[second] else 0.0
     centres[first] += share * (centres[second] - centres[first])
     centres[second] = centres[k]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy import ndarray
 
-from ..arrays import as_weights, frozen
+from ..arrays import as_weights, frozen, near_one
 from ..kernels import seeding
 from ..kernels.exact import block_rows
 from ..kernels.frame import centre_frame, empty_frame
@@ -22,7 +22,7 @@ class Seeder:
         n, d = X.shape
         size, padded = block_rows.py_func(d), (n + 7) & -8
         blocks = -(-n // size)
-        self.X, self.weights, self.count = X, weights, 0
+        self.X, self.weights, self.count = X, near_one(weights)[0], 0
         self.centres, self.candidates = np.empty((k, d)), np.empty((trials, d))
         self.frame = empty_frame(X, trials)
         self.cover = seeding.Cover(

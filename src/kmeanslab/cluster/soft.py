@@ -11,7 +11,15 @@ from ..kernels.frame import SCALE, Frame, empty_points
 from ..kernels.rounds import lead
 from ..kernels.threads import share
 from . import kmeans
-from .assign import all_distances, assign, mean_variance, nearest, part_count, scan_work
+from .assign import (
+    assign,
+    distinct_rows,
+    earlier_gaps,
+    mean_variance,
+    nearest,
+    part_count,
+    scan_work,
+)
 from .lloyd import fill_empty
 from .problem import Problem
 from .result import Clustering
@@ -24,6 +32,26 @@ AUTO_SHARPNESS = 6.0, 50.0
 # Centres count as one where β × their distance is so small that rows can't tell them apart.
 SAME_PLACE = {"sqeuclidean": 0.01, "euclidean": 0.05}
 _NO_ROWS = np.empty((0, 0))
+_SCATTERED = np.outer([2**0.5, 3**0.5], np.arange(1, 65)) % 1
+
+
+def _origin(centres: ndarray) -> ndarray:
+    """The centres' mean, unless a far one drags it so far that the others would lose digits."""
+    mean = centres.sum(axis=0) / len(centres)
+    return mean * (np.abs(mean).max() <= 1e4 * np.abs(centres).max(axis=1).min())
+
+
+def _default_tolerance(X: ndarray, weights: ndarray) -> float:
+    """A share of the columns' deviation, or of near rows' distance where far ones inflate that."""
+    deviation = mean_variance(X, weights) ** 0.5
+    # Multiples of irrational numbers pair rows from all over X, in whatever order they are sorted.
+    pairs = (_SCATTERED * (np.count_nonzero(weights) or len(X))).astype(np.int64)
+    first, second = X[np.flatnonzero(weights)[pairs] if len(weights) else pairs].astype(np.float64)
+    gaps, sizes = np.abs(first - second).max(axis=1), np.abs(first).max(axis=1)
+    gaps = np.sort(gaps[gaps > 1e-12 * sizes])
+    if len(gaps) and deviation > 1000 * (near := gaps[len(gaps) // 10]):
+        deviation = near
+    return max(RELATIVE_TOLERANCE * deviation, 1e-15 * sizes.min())  # less would be rounding
 
 
 class _Pass:
@@ -42,7 +70,7 @@ class _Pass:
         k, d = centres.shape
         self.work = 3 * scan_work(X, k)
         parts = part_count(X, k, self.work)
-        self.frame = Frame(centres.sum(axis=0) / k, *empty_points(k, d, centres))
+        self.frame = Frame(_origin(centres), *empty_points(k, d, centres))
         self.frame.numbers[SCALE] = 1.0
         soft.place_soft_centres(centres, self.frame)
         self.sums, self.scores = np.empty((parts, k, d + 1)), np.empty((parts, scores))
@@ -63,22 +91,19 @@ def responsibilities(X: ndarray, centres: ndarray, beta: float, metric: str) -> 
 
 
 def _gaps(centres: ndarray, metric: str) -> ndarray:
-    """Distances from each centre to the earlier ones, and infinity elsewhere."""
-    gaps = all_distances(centres, centres)
-    gaps[np.arange(len(centres))[:, None] <= np.arange(len(centres))] = np.inf
+    """The distance from each centre to the nearest earlier one."""
+    gaps = earlier_gaps(centres)[1]
     return gaps if metric == "sqeuclidean" else np.sqrt(gaps)
 
 
 def count_distinct(centres: ndarray, beta: float, metric: str) -> int:
-    return int((_gaps(centres, metric).min(axis=1) >= SAME_PLACE[metric] / beta).sum())
+    return int((_gaps(centres, metric) >= SAME_PLACE[metric] / beta).sum())
 
 
 class _Solver:
     def __init__(self, problem: Problem, metric: str, max_iter: int, tol: float | None) -> None:
         self.problem, self.metric, self.max_iter, self.n_iter = problem, metric, max_iter, 0
-        if tol is None:
-            tol = RELATIVE_TOLERANCE * mean_variance(problem.X, problem.weights) ** 0.5
-        self.tol = float(tol)
+        self.tol = float(_default_tolerance(problem.X, problem.weights) if tol is None else tol)
 
     def converge(self, start: ndarray, beta: float) -> ndarray:
         X, weights, centres, done = self.problem.X, self.problem.weights, as_centres(start), 0
@@ -112,16 +137,21 @@ class _Solver:
     def keep_apart(self, result: Clustering) -> tuple[ndarray, float]:
         """Soften a hard solution as far as its rows' spread warrants and its centres stay apart."""
         hard, weights = result.centres, self.problem.weights
-        gaps, power = _gaps(hard, self.metric), 2 if self.metric == "sqeuclidean" else 1
-        closest = gaps[gaps > 0].min()
+        distinct = distinct_rows(frozen(hard), UNWEIGHTED, len(hard))
+        closest, power = (
+            _gaps(hard[distinct], self.metric).min(),
+            1 + (self.metric == "sqeuclidean"),
+        )
         if closest == np.inf:  # a single place: β changes nothing
             return hard, 1.0
         spread = (result.cost / (weights.sum() or len(result.labels))) ** (power / 2)
         sharpness = closest / (power * spread) if spread else np.inf
-        beta = np.clip(sharpness, *AUTO_SHARPNESS) / closest
+        # Even a share of e⁻⁵⁰ in a row that is far enough would drag a centre out of its cluster.
+        highest = np.clip(20 + np.log1p(sharpness), AUTO_SHARPNESS[1], 1000)
+        beta = np.clip(sharpness, AUTO_SHARPNESS[0], highest) / closest
         for _ in range(40):
             centres = self.converge(hard, beta)
-            if _gaps(centres, self.metric)[gaps > 0].min() >= closest / 2**power:
+            if _gaps(centres[distinct], self.metric).min() >= closest / 2**power:
                 return centres, beta
             beta *= 2
         return hard, beta

@@ -8,6 +8,8 @@ from numpy import ndarray
 
 from ..errors import InputError
 
+_MOST_FRACTIONS = 100  # numbers such as 0.5 or 250.01 may name classes, but not this many
+
 
 def _is_unknown(value: Any) -> bool:
     if isinstance(value, str):
@@ -19,9 +21,11 @@ def _is_unknown(value: Any) -> bool:
 def encode(values: Any) -> tuple[ndarray, ndarray]:
     """Codes from 0, and the name of each, in sorted order.
 
-    None, NaN and blank text are unknown, with code -1. So is the number -1, as in scikit-learn,
-    unless the classes are -1 and 1 or include other negative numbers.
+    None, NaN, masked values and blank text are unknown, with code -1. So is the number -1, as in
+    scikit-learn, unless the classes are -1 and 1 or include other negative numbers.
     """
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.tolist()  # with None where it is masked
     # Lists and pandas' own types go through objects: NumPy would turn a NaN among texts into
     # "nan", and whole numbers beside a gap into floats.
     is_numpys = isinstance(getattr(values, "dtype", None), np.dtype)
@@ -55,6 +59,24 @@ def encode(values: Any) -> tuple[ndarray, ndarray]:
     names = [found[at] for at in known]
     is_mixed = 0 < len(numeric) < len(names)
     return codes[places], np.array(names, dtype=object if is_mixed else None)
+
+
+def check_classes(codes: ndarray, names: ndarray, sets_k: bool) -> None:
+    """Refuse hints that are measurements, and ids where their number would become k."""
+    count = len(names)
+    if count <= 10:
+        return
+    are_fractions = names.dtype.kind == "f" and bool((names % 1).any())
+    if are_fractions and count > min(_MOST_FRACTIONS, int((codes >= 0).sum()) // 2):
+        raise InputError(
+            f"the hints are {count:,} different numbers with fractions: a measurement, not "
+            "classes. Bin them, or pass them as text if they do name classes"
+        )
+    if sets_k and count > len(codes) // 2:
+        raise InputError(
+            f"the hints have {count:,} classes for {len(codes):,} rows. Are they ids or "
+            "measurements? If not, set n_clusters"
+        )
 
 
 def keep_numbers(codes: ndarray, names: ndarray, k: Any) -> tuple[ndarray, ndarray]:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from kmeanslab.arrays import as_weights, row_chunks
+from kmeanslab.arrays import as_weights, near_one, row_chunks
 from kmeanslab.errors import InputError
 from kmeanslab.reduce.pca import covariance
 
@@ -63,7 +63,7 @@ def fit_autoencoder(
     """Train from small random weights, on all rows at once or on batches of `batch_size`."""
     n, d = X.shape
     _check(d, n_components, learning_rate, max_epochs, batch_size, tol)
-    weights = None if weights is None else as_weights(weights, n)
+    weights = None if weights is None else near_one(as_weights(weights, n))[0]
     rng = np.random.default_rng(seed)
     mean, variance, times_covariance = _moments(X, weights)
     scale = np.sqrt(variance) or 1.0

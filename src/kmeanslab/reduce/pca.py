@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 from numpy import ndarray
 
-from ..arrays import as_weights, frozen, row_chunks
+from ..arrays import as_weights, check_weighted_range, frozen, near_one, row_chunks
 from ..errors import InputError
 from .scatter import Scatter
 
@@ -49,7 +49,7 @@ class Axes:
 
 def covariance(X: ndarray, weights: ndarray | None = None) -> tuple[ndarray, ndarray]:
     """The mean, and the covariance divided by N."""
-    scatter = Scatter(frozen(X), as_weights(weights, len(X)))
+    scatter = Scatter(frozen(X), near_one(as_weights(weights, len(X)))[0])
     return scatter.mean, scatter.matrix(np.float64) / scatter.mass
 
 
@@ -135,6 +135,26 @@ def _fix_signs(components: ndarray) -> ndarray:
     return components * np.sign(components[np.arange(len(components)), leaders])[:, None]
 
 
+def fix_null_axes(axes: Axes, count: int) -> Axes:
+    """`count` axes. Those with no variance, which rounding chose, now follow from the others."""
+    kept = axes.components[axes.variances > 1e-14 * axes.total_variance]
+    spare = np.random.default_rng(0).standard_normal((count - len(kept), len(axes.mean)))
+    null = np.linalg.qr(np.vstack([kept, spare]).T)[0].T[len(kept) :]
+    variances = np.append(axes.variances[: len(kept)], np.zeros(len(null)))
+    return Axes(axes.mean, np.vstack([kept, _fix_signs(null)]), variances, axes.total_variance)
+
+
+def degrees_of_freedom(weights: ndarray, n: int) -> float:
+    """A variance's divisor, Σw − min(1, Σw²/Σw).
+
+    That is N − 1 for whole weights as copies, and free of the scale for weights below 1.
+    """
+    if not len(weights):
+        return max(n - 1, 1)
+    mass = float(weights.sum())
+    return mass - min(1.0, float((weights / mass * weights).sum())) or mass
+
+
 def fit_pca(
     X: ndarray, n_components: int, weights: ndarray | None = None, solver: Solver | None = None
 ) -> Axes:
@@ -144,7 +164,10 @@ def fit_pca(
             f"n_components must lie from 0 to {min(n, d)} for n_samples={n} and n_features={d}, "
             f"not {n_components}"
         )
-    scatter = Scatter(frozen(X), as_weights(weights, n))
+    weights = as_weights(weights, n)
+    check_weighted_range(X, weights)
+    scaled, unit = near_one(weights)
+    scatter = Scatter(frozen(X), scaled)
     values, vectors = np.empty(0), np.empty((d, 0))
     precisions = [np.float32, np.float64] if X.itemsize < 8 and d > 16 else [np.float64]
     for precision in precisions * (n_components > 0):
@@ -153,6 +176,6 @@ def fit_pca(
             values, vectors = solve(scatter, n_components, precision)
         if solve is by_gram or values[-1] > max(SINGLE_RANGE * values[0], 1e-20 * n):
             break
-    divisor = scatter.mass - 1 if scatter.mass > 1 else scatter.mass
+    divisor = degrees_of_freedom(weights, n) / unit
     components = _fix_signs(np.ascontiguousarray(vectors.T))
     return Axes(scatter.mean, components, values.clip(0) / divisor, scatter.trace() / divisor)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
@@ -17,6 +18,7 @@ from ..seeding import complete, seed
 GRID_SIZE = 15
 MOST_REPEATS = 50_000_000  # rows that whole-number weights may stand for
 MOST_SPARE_CLASSES = 2000  # beyond k
+MOST_DENSE_CELLS = 1 << 21  # a larger table of votes is sparse
 
 
 def alphas(alpha: float | None, highest: float) -> ndarray:
@@ -75,12 +77,21 @@ def to_centres(problem: Problem, estimates: ndarray) -> ndarray:
     return centres[np.argsort(np.concatenate([present, np.setdiff1d(np.arange(k), present)]))]
 
 
-def vote_table(problem: Problem, labels: ndarray, size: int) -> ndarray:
-    """The weight of the rows with each label (first axis) and each hint (second)."""
-    width = class_count(problem) + 1
+def vote_table(problem: Problem, labels: ndarray, size: int, least_width: int = 0) -> Any:
+    """The weight of the rows with each label (first axis) and each hint (second).
+
+    A small table is an array. A large one, in which few cells can have rows, is a sparse array.
+    """
+    width = max(class_count(problem), least_width) + 1
     weights = problem.weights if len(problem.weights) else None
-    cells = labels.astype(np.int64) * width + (np.maximum(problem.hints, -1) + 1)
-    return np.bincount(cells, weights, size * width).reshape(size, width)[:, 1:]
+    columns = np.maximum(problem.hints, -1) + 1
+    if size * width <= MOST_DENSE_CELLS:
+        cells = labels.astype(np.int64) * width + columns
+        return np.bincount(cells, weights, size * width).reshape(size, width)[:, 1:]
+    from scipy.sparse import csr_array
+
+    votes = np.ones(len(labels)) if weights is None else weights
+    return csr_array((votes, (labels, columns)), shape=(size, width))[:, 1:]
 
 
 def name_clusters(problem: Problem, result: Clustering, rematch: bool) -> Clustering:
@@ -92,8 +103,7 @@ def name_clusters(problem: Problem, result: Clustering, rematch: bool) -> Cluste
     hint_of = np.where(np.arange(k) < count, np.arange(k), -1)
     if not rematch and count <= k:
         return replace(result, hint_of=hint_of)
-    votes = np.zeros((k, max(k, count)))
-    votes[:, :count] = vote_table(problem, result.labels, k)
+    votes = vote_table(problem, result.labels, k, least_width=k)
     # Clusters that the votes can't place keep an order that doesn't depend on the seed.
     order = kmeans.canonical_order(result.centres)
     partners = best_matching(votes[order])
@@ -109,17 +119,36 @@ def agreement(problem: Problem, labels: ndarray) -> float:
     votes = (votes if problem.k <= votes.shape[1] else votes.T) / (votes.sum() or 1)
     partners = best_matching(votes)
     chance = votes.sum(axis=1) @ votes.sum(axis=0)[partners]
-    return float((votes[np.arange(len(votes)), partners].sum() - chance) / (1 - chance or 1))
+    return float((votes[np.arange(len(partners)), partners].sum() - chance) / (1 - chance or 1))
 
 
-def best_matching(votes: ndarray) -> ndarray:
+def best_matching(votes: Any) -> ndarray:
     """A different column for each row, with the greatest sum."""
     favourites = votes.argmax(axis=1)
-    if len(set(favourites.tolist())) == len(votes):
+    if len(set(favourites.tolist())) == len(favourites):
         return favourites
+    if not isinstance(votes, ndarray):
+        return _sparse_matching(votes)
     from scipy.optimize import linear_sum_assignment  # slow to import, and often not needed
 
     return linear_sum_assignment(votes, maximize=True)[1]
+
+
+def _sparse_matching(votes: Any) -> ndarray:
+    from scipy import sparse
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    size, width = votes.shape
+    # The solver must match every row, and takes 0 for no edge. So each row gets a spare column,
+    # and each edge 1 more. On whole numbers, rounding can't make it cycle.
+    edges = sparse.csr_array(votes, copy=True)
+    edges.data = np.ceil(edges.data / (edges.max() or 1) * 2**20) + 1
+    edges = sparse.hstack([edges, sparse.eye_array(size)], format="csr")
+    edges.indices, edges.indptr = edges.indices.astype(np.int32), edges.indptr.astype(np.int32)
+    partners = min_weight_full_bipartite_matching(edges, maximize=True)[1].astype(np.int64)
+    unmatched = np.flatnonzero(partners >= width)
+    partners[unmatched] = np.setdiff1d(np.arange(width), partners)[: len(unmatched)]
+    return partners
 
 
 def cheapest(

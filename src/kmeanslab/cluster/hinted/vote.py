@@ -30,6 +30,6 @@ def estimate(problem: Problem, start: ndarray, labels: ndarray) -> ndarray:
         np.minimum(squared, distances, out=squared)
         count += len(sites)
     votes = vote_table(problem, cells, count)
-    winners = np.where(votes.any(axis=1), votes.argmax(axis=1), -1).astype(np.int32)
+    winners = np.where(votes.sum(axis=1) > 0, votes.argmax(axis=1), -1).astype(np.int32)
     totals = cluster_totals(X, winners[cells], votes.shape[1], weights)
     return totals[:, :-2] / np.where(totals[:, -1:] > 0, totals[:, -2:-1], np.nan)
