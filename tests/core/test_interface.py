@@ -24,7 +24,7 @@ ESTIMATORS = [KMeans, SoftKMeans, LearningAugmentedKMeans, PCA, LinearAutoencode
 
 
 def seeded(estimator, size=3):
-    return estimator(size) if estimator is PCA else estimator(size, random_state=0)
+    return estimator(size, random_state=0)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -80,7 +80,9 @@ def test_the_class_the_registry_and_the_function_have_the_same_defaults(name, es
     algorithm = ALGORITHMS[name]
     for face in estimator, import_module(algorithm.module).fit:
         parameters = signature(face).parameters
-        assert {key: parameters[key].default for key in algorithm.settings} == algorithm.defaults
+        own = {"split_merge": "auto"} if face is KMeans else {}  # True, with the default init
+        defaults = {key: parameters[key].default for key in algorithm.settings}
+        assert defaults == algorithm.defaults | own
 
 
 def test_takes_scikit_learns_usual_arguments():

@@ -120,7 +120,7 @@ def test_numbers_dont_depend_on_the_seed(init):
 
 def test_numbers_follow_a_given_start():
     X, classes = reference.blobs(0, 300, 3, 5, spread=20)
-    assert (KMeans(5, init=X[:5], random_state=0).fit(X).labels_ == classes).all()
+    assert (KMeans(5, init=X[:5], split_merge=True, random_state=0).fit(X).labels_ == classes).all()
 
 
 @pytest.mark.parametrize("estimator", CLUSTERERS)

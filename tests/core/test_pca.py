@@ -81,7 +81,7 @@ def test_no_components_reconstructs_the_mean():
     X = decaying(30, 4)
     model = PCA(0).fit(X)
     assert np.allclose(model.inverse_transform(model.transform(X)), X.mean(axis=0))
-    assert -model.score(X) == pytest.approx(X.var(axis=0).sum())
+    assert model.reconstruction_error(X) == pytest.approx(X.var(axis=0).sum())
 
 
 def test_too_many_components_is_refused():

@@ -3,13 +3,13 @@ from typing import Any, Self
 import numpy as np
 from numpy import ndarray
 
-from ..arrays import as_rows
+from ..arrays import as_rows, as_seed
 from ..cluster import registry
 from ..cluster.lift import lift
 from ..errors import InputError
-from ..hints.labels import disagreements, encode, keep_numbers
+from ..hints.labels import check_classes, disagreements, encode, keep_numbers
 from ..reduce.pca import fit_pca
-from .base import CentreModel, as_seed, check_rows
+from .base import CentreModel, all_or_nothing, check_choice, check_rows
 
 METHODS = [name for name, algorithm in registry.ALGORITHMS.items() if algorithm.hinted]
 
@@ -52,11 +52,11 @@ class LearningAugmentedKMeans(CentreModel):
         self.n_components = n_components
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster X with the hints y: numbers or text, with None, NaN, "" or -1 where unknown."""
         X = check_rows(self, X, reset=True)
-        if self.method not in METHODS:
-            raise InputError(f"method must be one of {', '.join(METHODS)}, not {self.method!r}")
+        check_choice("method", self.method, tuple(METHODS))
         hints, names = encode(np.full(len(X), np.nan) if y is None else y)
         if len(hints) != len(X):
             raise InputError(f"y has {len(hints)} hints, but X has {len(X)} rows")
@@ -64,6 +64,7 @@ class LearningAugmentedKMeans(CentreModel):
             raise InputError(
                 "this requires y to be passed, but the target y is None or has no hint"
             )
+        check_classes(hints, names, sets_k=self.n_clusters is None)
         k = len(names) if self.n_clusters is None else self.n_clusters
         hints, names = keep_numbers(hints, names, k)
         space = X

@@ -3,16 +3,21 @@ from typing import Any, Self
 
 import numpy as np
 from numpy import ndarray
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_array, check_is_fitted
+from sklearn.utils.validation import check_is_fitted
 
-from kmeanslab.errors import InputError
-from kmeanslab.estimators.base import as_seed, check_rows
+from kmeanslab.arrays import as_seed
+from kmeanslab.estimators.base import (
+    Reducer,
+    all_or_nothing,
+    check_codes,
+    check_rows,
+    mean_over_rows,
+)
 from kmeanslab.reduce.autoencoder import MAX_EPOCHS, TOLERANCE, Autoencoder, fit_autoencoder
 
 
-class LinearAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class LinearAutoencoder(Reducer):
     """z = Wx + b and x̂ = Vz + c, trained by gradient steps from small random weights.
 
     It finds the subspace that PCA finds, but not PCA's axes within it.
@@ -50,6 +55,7 @@ class LinearAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         self.tol = tol
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train. A weight acts as that many copies of its row; y is ignored."""
         network = fit_autoencoder(
@@ -68,7 +74,7 @@ class LinearAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         self._n_features_out = self.n_components
         if not network.converged:
             message = f"the loss was still falling after max_epochs={self.max_epochs}"
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return self
 
     def _network(self) -> Autoencoder:
@@ -83,19 +89,9 @@ class LinearAutoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
 
     def inverse_transform(self, X: Any) -> ndarray:
         """Rows in the original space, from their codes."""
-        network, codes = self._network(), check_array(X, ensure_min_features=0)
-        if codes.shape[1] != len(network.decoder):
-            raise InputError(
-                f"X has {codes.shape[1]} columns, but a code has {len(network.decoder)}"
-            )
-        return network.decode(codes)
+        return self._network().decode(check_codes(X, len(self.components_)))
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the mean squared distance from the rows to their reconstructions."""
         errors = self._network().errors(check_rows(self, X, reset=False))
-        return -float(np.average(errors, weights=sample_weight))
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
+        return -mean_over_rows(errors, sample_weight)

@@ -1,7 +1,10 @@
 """What the classes share: scikit-learn's checks of input, and the face of a set of centres."""
 
 import warnings
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from inspect import signature
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy import ndarray
@@ -12,13 +15,35 @@ from sklearn.base import (
     TransformerMixin,
 )
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from ..arrays import as_rows
+from ..arrays import as_rows, as_seed, as_weights, check_unmasked, check_weighted_range
 from ..cluster import registry
 from ..cluster.assign import all_distances, assign, nearest
 from ..cluster.result import Clustering
 from ..errors import InputError
+
+Fit = TypeVar("Fit", bound=Callable[..., Any])
+
+
+def all_or_nothing(fit: Fit) -> Fit:
+    """Make a `fit` that raises leave the model as it was."""
+
+    @wraps(fit)
+    def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
+        before = vars(self).copy()
+        try:
+            return fit(self, *args, **kwargs)
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    return cast(Fit, guarded)
+
+
+def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}")
 
 
 def check_rows(estimator: Any, X: Any, *, reset: bool, values: bool = True) -> ndarray:
@@ -33,6 +58,7 @@ def check_rows(estimator: Any, X: Any, *, reset: bool, values: bool = True) -> n
             return as_rows(X, check=values)
     if not reset:
         check_is_fitted(estimator)
+    check_unmasked(X, "X")
     try:
         checked = validate_data(estimator, X, reset=reset, ensure_all_finite=False)
     except (TypeError, ValueError) as error:
@@ -43,17 +69,46 @@ def check_rows(estimator: Any, X: Any, *, reset: bool, values: bool = True) -> n
     return as_rows(checked, check=values)
 
 
-def as_seed(random_state: Any) -> Any:
-    """What `numpy.random.default_rng` takes, from what scikit-learn takes."""
-    if isinstance(random_state, np.random.RandomState):
-        return random_state.randint(2**31, size=4)
-    return random_state
+def check_codes(X: Any, width: int) -> ndarray:
+    """The input of `inverse_transform`."""
+    check_unmasked(X, "X")
+    codes = check_array(X, ensure_min_features=0)
+    if codes.shape[1] != width:
+        raise InputError(f"X has {codes.shape[1]} columns, but there are {width} components")
+    return codes
 
 
-class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
-    def _fit_as(self, algorithm: str, X: ndarray, weights: Any) -> Clustering:
+def mean_over_rows(values: ndarray, sample_weight: Any) -> float:
+    weights = as_weights(sample_weight, len(values))
+    return float((weights / weights.sum()) @ values if len(weights) else values.mean())
+
+
+class Model(BaseEstimator):
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from before a parameter existed gets that parameter's default."""
+        parameters = signature(type(self)).parameters.values()
+        defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
+        super().__setstate__(defaults | state)
+
+
+class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Model):
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+class CentreModel(ClusterMixin, Reducer):
+    def _fit_as(self, algorithm: str, X: ndarray, weights: Any, **overrides: Any) -> Clustering:
         settings = {key: getattr(self, key) for key in registry.ALGORITHMS[algorithm].settings}
+        settings |= overrides
         seed = as_seed(self.random_state)
+        if callable(init := settings["init"]):
+            # As in scikit-learn, it gets a RandomState, and a copy of the rows in floats.
+            is_generator = isinstance(seed, np.random.Generator)
+            draws = np.random.RandomState(seed.bit_generator if is_generator else seed)
+            floats = X.dtype if X.dtype.kind == "f" else np.float64
+            settings["init"] = lambda X, k: init(X.astype(floats), k, random_state=draws)
         result = registry.fit(algorithm, X, self.n_clusters, weights=weights, seed=seed, **settings)
         self._keep(result)
         return result
@@ -68,7 +123,7 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         self.n_distinct_clusters_ = int(result.details.get("distinct_centres", k))
         if self.n_distinct_clusters_ < k:
             message = f"only {self.n_distinct_clusters_} distinct clusters exist, of {k} asked for"
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "cluster_centers_")
@@ -81,6 +136,10 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> ndarray:
         """Fit, and return `labels_`."""
         return self.fit(X, y, sample_weight=sample_weight).labels_
+
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> ndarray:
+        """Fit, and return `transform(X)`."""
+        return self.fit(X, y, sample_weight=sample_weight).transform(X)
 
     def predict(self, X: Any) -> ndarray:
         """Each row's nearest centre; the lower number on a tie."""
@@ -95,9 +154,7 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the cost of X under the fitted centres."""
-        return -assign(self._rows(X), self.cluster_centers_, sample_weight)[1]
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
+        X = self._rows(X)
+        weights = as_weights(sample_weight, len(X))
+        check_weighted_range(X, weights)
+        return -assign(X, self.cluster_centers_, weights)[1]

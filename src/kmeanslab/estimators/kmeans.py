@@ -1,6 +1,8 @@
+from contextlib import nullcontext
 from typing import Any, Self
 
-from .base import CentreModel, check_rows
+from ..progress import watching
+from .base import CentreModel, all_or_nothing, check_choice, check_rows
 
 
 class KMeans(CentreModel):
@@ -9,13 +11,19 @@ class KMeans(CentreModel):
     Parameters
     ----------
     n_clusters : int
-    init : "k-means++", "random", "farthest" or an array of centres
-    split_merge : True for the search, False for plain Lloyd, "paper" for paper A's single move
-    n_init : int, the number of starts, of which the cheapest result is kept; "auto" is 1
+    init : "k-means++", "random", "farthest", an array of centres, or a function
+        `init(X, n_clusters, random_state)` that returns one
+    split_merge : True for the search, False for plain Lloyd, "paper" for paper A's single move.
+        "auto" searches, unless `init` is an array or a function.
+    n_init : int, the number of starts, of which the cheapest result is kept. "auto" is 10 if
+        `init` is "random" or a function, and otherwise 1.
     max_iter : int, the limit on each run of Lloyd
     tol : float. Lloyd stops once the centres' squared shift is at most `tol` times the columns'
         mean variance. At 0 it runs until no row changes cluster.
     random_state : int, NumPy generator or None
+    verbose : int or bool, whether to print the cost as it falls
+    algorithm, copy_x : scikit-learn's, with no effect here. Both of its algorithms give the same
+        labels, and X is never changed.
 
     Attributes
     ----------
@@ -28,11 +36,14 @@ class KMeans(CentreModel):
         n_clusters: int = 8,
         *,
         init: Any = "k-means++",
-        split_merge: bool | str = True,
+        split_merge: bool | str = "auto",
         n_init: int | str = 1,
         max_iter: int = 300,
         tol: float = 0.0,
         random_state: Any = None,
+        verbose: int = 0,
+        copy_x: bool = True,
+        algorithm: str = "lloyd",
     ) -> None:
         self.n_clusters = n_clusters
         self.init = init
@@ -41,8 +52,22 @@ class KMeans(CentreModel):
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
+        self.verbose = verbose
+        self.copy_x = copy_x
+        self.algorithm = algorithm
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster the rows of X. A weight acts as that many copies of its row; y is ignored."""
-        self._fit_as("kmeans", check_rows(self, X, reset=True), sample_weight)
+        check_choice("algorithm", self.algorithm, ("lloyd", "elkan"))
+        X, split_merge = check_rows(self, X, reset=True), self.split_merge
+        if str(split_merge) == "auto":
+            split_merge = isinstance(self.init, str)
+        with watching(_print_cost) if self.verbose else nullcontext():
+            self._fit_as("kmeans", X, sample_weight, split_merge=split_merge)
         return self
+
+
+def _print_cost(stage: str, cost: float | None) -> None:
+    if cost is not None:
+        print(f"{stage}: inertia {cost:.10g}")

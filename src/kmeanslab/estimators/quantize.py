@@ -3,11 +3,12 @@
 import math
 import os
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from kmeanslab.arrays import as_rows
+from kmeanslab.arrays import as_rows, as_seed, check_unmasked
 from kmeanslab.cluster.assign import assign
 from kmeanslab.cluster.registry import is_count
 from kmeanslab.errors import InputError
@@ -46,7 +47,7 @@ def quantize(
     k: int = 256,
     *,
     dither: bool = False,
-    random_state: int = 0,
+    random_state: Any = 0,
 ) -> Quantized:
     """Redraw an image in the k colours that leave the least squared error.
 
@@ -70,7 +71,7 @@ def quantize(
     else:
         if k == INDEXED_COLOURS and alpha is not None and np.all((alpha == 0) | (alpha == 255)):
             k -= 1  # an indexed file needs one entry for "transparent"
-        palette = find_palette(colours, weights, k, random_state)
+        palette = find_palette(colours, weights, k, as_seed(random_state))
         labels, cost = assign(as_rows(colours), palette, weights)
 
     index_type = np.min_scalar_type(len(palette) - 1)
@@ -89,6 +90,7 @@ def _as_picture(image: object) -> Picture:
         return read_image(image)
     if isinstance(image, Image.Image):
         return as_picture(image)
+    check_unmasked(image, "The image")
     array = np.asarray(image)
     shaped = array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (2, 3, 4))
     if array.dtype != np.uint8 or not shaped or not array.size:

@@ -3,7 +3,7 @@ from typing import Any, Self
 from numpy import ndarray
 
 from ..cluster.soft import responsibilities
-from .base import CentreModel, check_rows
+from .base import CentreModel, all_or_nothing, check_rows
 
 
 class SoftKMeans(CentreModel):
@@ -44,6 +44,7 @@ class SoftKMeans(CentreModel):
         self.tol = tol
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster the rows of X. A weight acts as that many copies of its row; y is ignored."""
         details = self._fit_as(
