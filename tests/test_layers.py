@@ -1,6 +1,8 @@
-"""Imports point down only."""
+"""Imports point down only, and the library needs nothing that only Linux has."""
 
 import ast
+import subprocess
+import sys
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -18,10 +20,11 @@ BELOW = {
     "kernels": BASE,
     "arrays": BASE | {"kernels"},
     **dict.fromkeys(("cluster", "reduce", "hints"), CORE),
-    "estimators": CORE | {"io"},
-    "study": CORE | {"io", "estimators"},
-    "report": CORE | {"io", "estimators", "study"},
-    "cli": CORE | {"io", "estimators", "study", "report"},
+    "image": CORE | {"io"},
+    "estimators": CORE | {"image"},
+    "study": CORE | {"io", "image", "estimators"},
+    "report": CORE | {"io", "image", "estimators", "study"},
+    "cli": CORE | {"io", "image", "estimators", "study", "report"},
 }
 FOREIGN_TO_ALGORITHMS = {"sklearn", "snakemake", "pandas", "matplotlib"}
 
@@ -49,3 +52,31 @@ def test_imports_point_down(part):
             used = "estimators" if inside[0] in kmeanslab.__all__ else inside[0]
             assert used in BELOW[part] | {part}, f"{path} imports {'.'.join(inside)}"
         assert part not in CORE or package not in FOREIGN_TO_ALGORITHMS, f"{path}: {package}"
+
+
+WITHOUT_LINUX = """
+import os, pathlib, pkgutil, sys
+import joblib, numba, numpy, psutil, sklearn.base  # these choose by sys.platform themselves
+
+for name in "sched_getaffinity fork getuid sysconf posix_fadvise".split():
+    vars(os).pop(name, None)
+for name in [name for name in vars(psutil) if name.startswith("RLIM")]:
+    delattr(psutil, name)
+sys.modules.update(dict.fromkeys(["fcntl", "resource", "pwd", "grp", "termios"]))
+
+import kmeanslab
+from kmeanslab.io import memory
+
+memory._MEMBERSHIP = pathlib.Path("missing")
+for module in pkgutil.walk_packages(kmeanslab.__path__, "kmeanslab."):
+    if module.name.split(".")[1] in sys.argv:
+        __import__(module.name)
+pixels = numpy.random.default_rng(0).integers(256, size=(300, 300, 3), dtype="u1")
+kmeanslab.quantize(pixels, 8, dither=True).save("out.png")
+"""
+
+
+def test_the_library_runs_without_the_calls_that_windows_and_macos_lack(tmp_path):
+    parts = [*CORE, "image", "estimators"]
+    subprocess.run([sys.executable, "-c", WITHOUT_LINUX, *parts], cwd=tmp_path, check=True)
+    assert (tmp_path / "out.png").exists()

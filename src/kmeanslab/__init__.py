@@ -10,7 +10,7 @@ _HOMES = {
     "LearningAugmentedKMeans": "estimators.augmented",
     "PCA": "estimators.pca",
     "LinearAutoencoder": "estimators.autoencoder",
-    "quantize": "estimators.quantize",
+    "quantize": "image.quantize",
 }
 __all__ = list(_HOMES)
 

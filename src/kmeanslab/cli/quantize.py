@@ -49,7 +49,7 @@ def command(image: Path, k: int, out: Path | None, dither: bool, seed: int, forc
     with showing_progress():
         picture, size_before = read_image(image), image.stat().st_size
 
-        from kmeanslab.estimators.quantize import quantize
+        from kmeanslab.image.quantize import quantize
 
         result = quantize(picture, k, dither=dither, random_state=seed)
         drawn = result.to_image()
