@@ -25,7 +25,7 @@ def start_centres(problem: Problem, init: Any) -> ndarray:
     return problem.check_centres(init(problem.X, problem.k) if callable(init) else init)
 
 
-def exact_cover(problem: Problem, init: Any = "") -> Clustering | None:
+def fit_distinct_rows(problem: Problem, init: Any = "") -> Clustering | None:
     """With no more distinct rows than k, they are the answer. Spare centres repeat the last."""
     X, k = problem.X, problem.k
     is_given = not (isinstance(init, str) or callable(init))
@@ -77,8 +77,8 @@ def fit(
     max_iter: int = 300,
     tol: float = 0.0,
 ) -> Clustering:
-    if cover := exact_cover(problem, init):
-        return cover
+    if exact := fit_distinct_rows(problem, init):
+        return exact
     least_shift = tol * mean_variance(problem.X, problem.weights) if tol else -1.0
     if n_init == "auto":  # as in scikit-learn
         n_init = 10 if callable(init) or (isinstance(init, str) and init == "random") else 1

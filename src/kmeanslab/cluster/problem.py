@@ -49,7 +49,7 @@ class Problem:
         return Clustering(centres, labels, cost, details=details)
 
 
-def pose(X: ndarray, k: int, weights: Any, hints: Any, seed: Any) -> Problem:
+def make_problem(X: ndarray, k: int, weights: Any, hints: Any, seed: Any) -> Problem:
     """Check that the parts fit together."""
     n = len(X)
     if n < k:

@@ -148,8 +148,8 @@ def fit(
         raise InputError(f"n_clusters must be a whole number from 1, not {k!r}")
     if algorithm.hinted and hints is None:
         raise InputError(f"{name} needs hints")
-    run, pose = _load(algorithm.module).fit, _load(f"{_HERE}.problem").pose
-    problem = pose(X, int(k), weights, hints if algorithm.hinted else None, seed)
+    run, make_problem = _load(algorithm.module).fit, _load(f"{_HERE}.problem").make_problem
+    problem = make_problem(X, int(k), weights, hints if algorithm.hinted else None, seed)
     result: Clustering = run(problem, **params)
     result.history = problem.history.ending_at(result.cost)
     return result

@@ -18,7 +18,7 @@ CONVERGED = 0  # no row moved
 STOPPED = 1  # it reached `max_iter` or a tolerance
 EMPTY = 2  # a cluster has no rows
 STALE = 3  # the totals must be summed afresh
-PAUSED = 4  # it has worked for a stint
+PAUSED = 4  # it has used up its time slice
 
 # Entries of the array `progress`.
 ITERATIONS, SHIFT, GAIN = range(3)
@@ -119,16 +119,16 @@ def iterate(
     max_iter: int,
     least_shift: float,
     least_gain: float,
-    board: ndarray,
-    stint: int,
+    sync: ndarray,
+    time_slice: int,
 ) -> int:
     """Alternate means and labels, from labels that match the centres."""
     (n, d), k = X.shape, len(centres)
-    while stint == HELPING and join_round(board, len(bounds.tallies)):
-        reassign(X, centres, frame, bounds, groups, False, board)
-        leave_round(board)
+    while time_slice == HELPING and join_round(sync, len(bounds.tallies)):
+        reassign(X, centres, frame, bounds, groups, False, sync)
+        leave_round(sync)
     work = 0.0
-    while work < stint:
+    while work < time_slice:
         moved = suspects = 0
         for block in range(len(bounds.tallies)):
             moved += get(bounds.tallies, 2 * block)
@@ -150,7 +150,7 @@ def iterate(
         if get(progress, SHIFT) == 0:
             return CONVERGED
         work += 1.5 * n + suspects * row_work(d, k)
-        open_round(board)
-        reassign(X, centres, frame, bounds, groups, False, board)
-        close_round(board)
+        open_round(sync)
+        reassign(X, centres, frame, bounds, groups, False, sync)
+        close_round(sync)
     return PAUSED

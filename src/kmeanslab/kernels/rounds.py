@@ -1,8 +1,9 @@
 """Threads that stay inside a compiled loop, and share each of its rounds.
 
 An iteration may take less time than waking a thread. So the caller leads the loop, and the helpers
-wait beside it on a board, whose first entry is the ticket counter of `threads.claimed`. The leader
-waits only for helpers that have joined the round, so one that comes late or never costs nothing.
+wait beside it. They signal through the array `sync`, whose first entry is the ticket counter of
+`threads.claimed`. The leader waits only for helpers that have joined the round, so one that comes
+late or never costs nothing.
 """
 
 import sys
@@ -21,40 +22,40 @@ from .threads import start_helpers, thread_count
 # Work is in nanoseconds on one core, as in `threads`.
 _WORTH_A_HELPER = 40_000  # of a round
 _TRIAL = 250_000  # a loop of small rounds first runs alone for this much, as most end by then
-_STINT = 20_000_000  # after this much a loop pauses, so that Python can hear of Ctrl-C
+_TIME_SLICE = 20_000_000  # after this much a loop pauses, so that Python can hear of Ctrl-C
 HELPING = 0
 _TICKET, _BUSY, _IS_OVER = range(3)
 _CLOSED = 1 << 40
-_NEW_BOARD = np.array([_CLOSED, 0, 0])
+_NEW_SYNC = np.array([_CLOSED, 0, 0])
 _YIELD = "SwitchToThread" if sys.platform == "win32" else "sched_yield"
 
 
 def lead(work: float, is_resumed: bool, loop: Callable[..., Any], *args: Any) -> Any:
-    """Return `loop(*args, board, stint)`, whose largest round takes that much `work`.
+    """Return `loop(*args, sync, time_slice)`, whose largest round takes that much `work`.
 
-    Helpers run the same function with a stint of `HELPING`.
+    Helpers run the same function with a time slice of `HELPING`.
     """
-    board = _NEW_BOARD.copy()
+    sync = _NEW_SYNC.copy()
     if work < _WORTH_A_HELPER or (threads := thread_count()) == 1:
-        return loop(*args, board, _STINT)
+        return loop(*args, sync, _TIME_SLICE)
     if work < _TRIAL and not is_resumed:
-        return loop(*args, board, _TRIAL)
+        return loop(*args, sync, _TRIAL)
 
     def assist() -> None:
         try:
-            loop(*args, board, HELPING)
+            loop(*args, sync, HELPING)
         except BaseException:
-            board[_BUSY] = -_CLOSED  # or the leader would wait for ever
+            sync[_BUSY] = -_CLOSED  # or the leader would wait for ever
             raise
 
     helpers = start_helpers(threads, work // _WORTH_A_HELPER, assist)
     try:
-        return loop(*args, board, _STINT)
+        return loop(*args, sync, _TIME_SLICE)
     finally:
-        board[_IS_OVER] = 1
+        sync[_IS_OVER] = 1
         # Helpers touch nothing from here on, but they keep large arrays alive until they leave.
         for helper in helpers:
-            if not helper.cancel() and (work > _STINT or board[_BUSY] < 0):
+            if not helper.cancel() and (work > _TIME_SLICE or sync[_BUSY] < 0):
                 helper.result()
 
 
@@ -63,31 +64,31 @@ def _entry(context: Any, builder: Any, kind: Any, args: Any) -> Any:
 
 
 @intrinsic
-def _read(typing: Any, board: Any, at: Any) -> Any:
+def _read(typing: Any, sync: Any, at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load_atomic(_entry(context, builder, board, args), "seq_cst", 8)
+        return builder.load_atomic(_entry(context, builder, sync, args), "seq_cst", 8)
 
-    return types.int64(board, types.intp), generate
+    return types.int64(sync, types.intp), generate
 
 
 @intrinsic
-def _write(typing: Any, board: Any, at: Any, value: Any) -> Any:
+def _write(typing: Any, sync: Any, at: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store_atomic(args[2], _entry(context, builder, board, args), "seq_cst", 8)
+        builder.store_atomic(args[2], _entry(context, builder, sync, args), "seq_cst", 8)
 
-    return types.void(board, types.intp, types.int64), generate
+    return types.void(sync, types.intp, types.int64), generate
 
 
 @intrinsic
-def _add(typing: Any, board: Any, at: Any, value: Any) -> Any:
+def _add(typing: Any, sync: Any, at: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.atomic_rmw("add", _entry(context, builder, board, args), args[2], "seq_cst")
+        builder.atomic_rmw("add", _entry(context, builder, sync, args), args[2], "seq_cst")
 
-    return types.void(board, types.intp, types.int64), generate
+    return types.void(sync, types.intp, types.int64), generate
 
 
 @intrinsic
-def _give_way(typing: Any) -> Any:
+def _yield_core(typing: Any) -> Any:
     """Let any other thread that wants this core have it."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
@@ -98,28 +99,28 @@ def _give_way(typing: Any) -> Any:
 
 
 @inlined
-def open_round(board: ndarray) -> None:
-    _write(board, _TICKET, 0)
+def open_round(sync: ndarray) -> None:
+    _write(sync, _TICKET, 0)
 
 
 @inlined
-def close_round(board: ndarray) -> None:
+def close_round(sync: ndarray) -> None:
     """Once the leader has found no ticket left, wait for the blocks that others are still on."""
-    while _read(board, _BUSY) > 0:
-        _give_way()
+    while _read(sync, _BUSY) > 0:
+        _yield_core()
 
 
 @inlined
-def join_round(board: ndarray, blocks: int) -> bool:
+def join_round(sync: ndarray, blocks: int) -> bool:
     """Wait for a round that has tickets left, or return False once the loop is over."""
-    while not _read(board, _IS_OVER):
-        if _read(board, _TICKET) < blocks:
-            _add(board, _BUSY, 1)
+    while not _read(sync, _IS_OVER):
+        if _read(sync, _TICKET) < blocks:
+            _add(sync, _BUSY, 1)
             return True
-        _give_way()
+        _yield_core()
     return False
 
 
 @inlined
-def leave_round(board: ndarray) -> None:
-    _add(board, _BUSY, -1)
+def leave_round(sync: ndarray) -> None:
+    _add(sync, _BUSY, -1)

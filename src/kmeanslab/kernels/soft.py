@@ -197,18 +197,18 @@ def iterate(
     most: int,
     tol: float,
     work: float,
-    board: ndarray,
-    stint: int,
+    sync: ndarray,
+    time_slice: int,
 ) -> tuple[int, float]:
     """Up to `most` iterations, each that much `work`. Return their number and the last shift."""
-    while stint == HELPING and join_round(board, len(sums)):
-        soft_pass(X, weights, frame, beta, squared, sums, scores, out, board)
-        leave_round(board)
+    while time_slice == HELPING and join_round(sync, len(sums)):
+        soft_pass(X, weights, frame, beta, squared, sums, scores, out, sync)
+        leave_round(sync)
     count, shift = 0, np.inf
-    while count < most and count * work < stint:
-        open_round(board)
-        soft_pass(X, weights, frame, beta, squared, sums, scores, out, board)
-        close_round(board)
+    while count < most and count * work < time_slice:
+        open_round(sync)
+        soft_pass(X, weights, frame, beta, squared, sums, scores, out, sync)
+        close_round(sync)
         count, shift = count + 1, _take_means(sums, frame, centres)
         if not tol < shift < np.inf:
             break

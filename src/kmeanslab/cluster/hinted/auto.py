@@ -17,8 +17,10 @@ from ..search import descend, search
 from . import label_means, nguyen, vote
 from .common import agreement, class_count, name_clusters, to_centres
 
-LOYALTY = 0.005  # the share by which a solution must be cheaper to displace one nearer the hints
-LEAST_AGREEMENT = 0.1  # below this κ, hints earn no loyalty
+SWITCH_MARGIN = (
+    0.005  # the share by which a solution must be cheaper to displace one nearer the hints
+)
+LEAST_AGREEMENT = 0.1  # below this κ, the cheapest solution wins outright
 EFFORT = 8  # the default search has 2
 
 
@@ -63,11 +65,11 @@ def _outcomes(problem: Problem) -> tuple[list[Clustering], float]:
 def fit(problem: Problem) -> Clustering:
     if class_count(problem) == 0:
         return name_clusters(problem, kmeans.fit(problem), rematch=False)
-    if cover := kmeans.exact_cover(problem):
-        return name_clusters(problem, cover, rematch=True)
+    if exact := kmeans.fit_distinct_rows(problem):
+        return name_clusters(problem, exact, rematch=True)
     outcomes, estimated = _outcomes(problem)
     best, *others = sorted(outcomes, key=lambda outcome: outcome.cost)
-    limit = min(best.cost * (1 + LOYALTY), estimated)
+    limit = min(best.cost * (1 + SWITCH_MARGIN), estimated)
     if rivals := [outcome for outcome in others if outcome.cost <= limit]:
         agreements = [agreement(problem, outcome.labels) for outcome in (best, *rivals)]
         if max(agreements) >= LEAST_AGREEMENT:
