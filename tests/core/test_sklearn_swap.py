@@ -101,14 +101,14 @@ def test_faint_noise_keeps_its_variance():
 
 
 @pytest.mark.parametrize(
-    ("model", "message"),
+    ("estimator", "settings", "message"),
     [
-        (KMeans(algorithm="fast"), "lloyd, elkan"),
-        (KMeans(2, init=lambda X, k, random_state: X[:3]), "init must have shape"),
-        (PCA(svd_solver="best"), "svd_solver"),
-        (PCA("most"), "n_components"),
+        (KMeans, {"algorithm": "fast"}, "lloyd, elkan"),
+        (KMeans, {"init": lambda X, k, random_state: X[:3]}, "init must have shape"),
+        (PCA, {"svd_solver": "best"}, "svd_solver"),
+        (PCA, {"n_components": "most"}, "n_components"),
     ],
 )
-def test_bad_settings_are_named(model, message):
+def test_bad_settings_are_named(estimator, settings, message):
     with pytest.raises(ValueError, match=message):
-        model.fit(ROWS)
+        estimator(**settings).fit(ROWS)

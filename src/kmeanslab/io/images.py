@@ -111,7 +111,7 @@ def _colour_key(image: Image.Image) -> int | None:
         return None
     if (stored := tiles[0][3]) == "RGB;16B":  # Pillow drops the bits that tell the colours apart
         raise InputError("a transparent colour in 16-bit RGB cannot be read. Save it with alpha.")
-    white = {"L;2": 3, "L;4": 15}.get(stored)
+    white = {"1": 1, "L;2": 3, "L;4": 15}.get(stored)
     return key * 255 // white if white and key <= white else None
 
 

@@ -105,12 +105,14 @@ def _null_vectors(roots: np.ndarray, membership: np.ndarray, count: int) -> np.n
     return np.linalg.qr(np.column_stack([roots, *(roots * (membership == c) for c in largest)]))[0]
 
 
-def _is_long_and_thin(graph: sparse.sparray, node: int) -> bool:
+def _is_long_and_thin(graph: sparse.csr_array, node: int) -> bool:
     """Whether the node's component is like a path or a flat mesh, by its breadth-first levels.
 
     Many levels mean tiny gaps between eigenvalues, on which Lanczos is slow. Narrow levels cut
     the graph apart with few nodes, which keeps its factors sparse.
     """
+    places = graph.indices.astype(np.int32), graph.indptr.astype(np.int32)  # as SciPy 1.14 needs
+    graph = sparse.csr_array((graph.data, *places), shape=graph.shape)
     for least in _LONG / 2, _LONG:  # the second search starts from the far end of the first
         steps = dijkstra(graph, indices=node, unweighted=True)
         node = int(np.where(steps < np.inf, steps, 0).argmax())
@@ -133,7 +135,7 @@ def _lowest_beyond(
     if nodes <= max(_DENSE_NODES, 5 * (known + count)):
         return linalg.eigh(laplacian.toarray(), subset_by_index=(known, known + count - 1))
     vectors = None
-    if not _is_long_and_thin(normalised, inner_node):
+    if not _is_long_and_thin(normalised.tocsr(), inner_node):
         with suppress(ArpackNoConvergence):
             vectors = _dominant((identity + normalised).dot, null, count, 32, _LANCZOS_RESTARTS)
     if vectors is None:
