@@ -19,7 +19,7 @@ class Clustering:
     n_iter: int = 0
     history: ndarray = field(default_factory=lambda: np.empty((0, 2)))  # seconds, best cost so far
     details: dict[str, float] = field(default_factory=dict)
-    hint_of: ndarray | None = None  # for hinted fits: the hint that each cluster answers to, or -1
+    hint_of: ndarray | None = None  # for hinted fits: the hint matched to each cluster, or -1
 
 
 class History:

@@ -8,6 +8,7 @@ from ..cluster import registry
 from ..cluster.lift import lift
 from ..errors import InputError
 from ..hints.labels import check_classes, disagreements, encode, keep_numbers
+from ..hints.names import earned_names, vanished_classes
 from ..reduce.pca import fit_pca
 from .base import CentreModel, all_or_nothing, check_choice, check_rows
 
@@ -31,7 +32,9 @@ class LearningAugmentedKMeans(CentreModel):
     Attributes
     ----------
     Those of `KMeans`, and:
-    cluster_names_ : the hint that each cluster answers to, or None
+    cluster_names_ : each cluster's name: a hint that its rows carry clearly more often than
+        chance would give, or None
+    vanished_classes_ : the hints that name no cluster
     disagreements_ : the rows outside their hint's cluster, the most clearly wrong first
     disagreement_margins_ : how clearly, from 0 to 1
     alpha_ : the alpha that was used, or None
@@ -83,9 +86,12 @@ class LearningAugmentedKMeans(CentreModel):
             result = lift(X, result, sample_weight)
         self._keep(result)
         self.alpha_ = result.details.get("alpha")
-        self.cluster_names_ = np.array([*names.tolist(), None], dtype=object)[result.hint_of]
+        hint_of = earned_names(X, result, hints, sample_weight)
+        choices = np.array([*names.tolist(), None], dtype=object)
+        self.cluster_names_ = choices[hint_of]
+        self.vanished_classes_ = choices[vanished_classes(hints, hint_of)]
         self.disagreements_, self.disagreement_margins_ = disagreements(
-            X, result.centres, result.labels, hints, result.hint_of
+            X, result.centres, result.labels, hints, hint_of
         )
         return self
 
