@@ -39,7 +39,7 @@ class _MachineCodeCache(NullCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         package, source = Path(__file__).parent, Path(inspect.getfile(function))
         self.folder = _folder(package, None if source.parent == package else source)
-        self.name = f"{source.stem}.{function.__name__}"
+        self.name = f"{function.__module__}.{function.__name__}"
 
     def _path(self, signature: Any, context: Any) -> Path:
         processor = context.codegen().magic_tuple()  # a cluster's nodes may differ
