@@ -10,6 +10,7 @@ dependencies:
       - anyio==4.17.0 ; sys_platform != 'emscripten'
       - argparse-dataclass==2.0.0
       - attrs==26.2.0
+      - backports-zstd==1.9.0 ; python_full_version < '3.14'
       - certifi==2026.10.19.post1
       - charset-normalizer==3.5.3
       - click==8.5.1
@@ -42,6 +43,7 @@ dependencies:
       - humanfriendly==10.1
       - idna==3.22
       - immutables==0.21
+      - isal==1.9.1 ; platform_machine == 'AMD64' or platform_machine == 'aarch64' or platform_machine == 'x86_64'
       - jinja2==3.1.6
       - joblib==1.6.0
       - jsonschema==4.26.0
@@ -129,4 +131,6 @@ dependencies:
       - tzdata==2026.6
       - urllib3==2.8.1
       - wrapt==2.5.2
+      - xopen==2.1.0
       - yte==1.9.4
+      - zlib-ng==1.1.0 ; platform_machine == 'AMD64' or platform_machine == 'aarch64' or platform_machine == 'x86_64'
