@@ -188,8 +188,8 @@ def test_a_closed_stream_is_no_error(shop, closing):
     ("arguments", "message"),
     [
         ("none.csv", "does not exist"),
-        ("shop.csv -k 5..2", "is not like"),
-        ("shop.csv -k 0", "is not like"),
+        ("shop.csv -k 5..2", "start at 1 or more and rise"),
+        ("shop.csv -k 0", "start at 1 or more and rise"),
         ("shop.csv --hints teir", "--hints names the column 'teir'.*Did you mean 'tier'"),
         ("shop.csv --hints id", "Are they ids"),
         ("shop.csv --pca 3", "at most 2"),

@@ -174,7 +174,7 @@ def test_the_most_clearly_wrong_hints_come_first():
         ({"method": "fast_filtering", "alpha": -0.1}, 400, "from 0 to 0.5"),
         ({"alpha": 0.1}, 400, "auto has no setting 'alpha'"),
         ({"method": "best"}, 400, "one of label_means"),
-        ({"n_components": 9}, 400, "n_components"),
+        ({"n_components": 9}, 400, "at most 2 principal components"),
     ],
 )
 def test_bad_input_is_named(settings, rows, message):

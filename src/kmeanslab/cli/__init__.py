@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from kmeanslab.errors import InputError
-from kmeanslab.process import spare_collections
+from kmeanslab.process import collect_garbage_rarely
 
 #: name -> (the module here that defines `command`, a line for --help)
 COMMANDS: dict[str, tuple[str, str]] = {
@@ -48,4 +48,4 @@ class _LazyGroup(click.Group):
 @click.version_option(package_name="kmeanslab")
 def main() -> None:
     """Cluster a file, reduce an image's colours, or run whole k-means studies."""
-    spare_collections()
+    collect_garbage_rarely()

@@ -1,11 +1,10 @@
 """`kmeanslab cluster`: its options. The work is in cluster_job.py, so that --help loads nothing."""
 
-import re
 import shlex
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 from click.core import ParameterSource
@@ -13,24 +12,30 @@ from click.core import ParameterSource
 from kmeanslab.cli.console import as_options, say, showing_progress
 from kmeanslab.cluster.registry import ALGORITHMS
 from kmeanslab.errors import InputError
-from kmeanslab.io.settings import MISSING_RULES, ReadSettings
+from kmeanslab.io.settings import ReadSettings
+from kmeanslab.options import SCALES, parse_ks
 
-MOST_KS = 500
+
+def _ks(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, ...]:
+    try:
+        return () if text is None else tuple(sorted(set(parse_ks(text))))
+    except InputError as error:
+        raise click.BadParameter(str(error)) from None
 
 
-def parse_ks(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, ...]:
-    if text is None:
-        return ()
-    ks: set[int] = set()
-    for part in text.split(","):
-        match = re.fullmatch(r"\s*(\d{1,9})\s*(?:(?:\.\.|-)\s*(\d{1,9})\s*)?", part)
-        span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
-        if not span or span.start < 1:
-            raise click.BadParameter(f"{text!r} is not like 3, 2..20 or 3,5,8, from 1 upwards.")
-        if len(span) + len(ks) > MOST_KS:
-            raise click.BadParameter(f"{text!r} has more than the limit of {MOST_KS} values.")
-        ks.update(span)
-    return tuple(sorted(ks))
+def reading_options(command: Any) -> Any:
+    """An option for each field of `ReadSettings` that has a help text."""
+    for setting in reversed([setting for setting in fields(ReadSettings) if setting.metadata]):
+        flag, (kind, *_) = setting.name.replace("_", "-"), get_args(setting.type) or (str,)
+        command = click.option(
+            f"--{flag}/--no-{flag}" if kind is bool else f"--{flag}",
+            type=kind,
+            default=setting.default,
+            multiple=setting.default == (),
+            show_default=bool(setting.default),
+            **setting.metadata,
+        )(command)
+    return command
 
 
 @click.command("cluster")
@@ -39,7 +44,7 @@ def parse_ks(context: click.Context, option: click.Parameter, text: str | None) 
     "-k",
     "k",
     metavar="K",
-    callback=parse_ks,
+    callback=_ks,
     help="Clusters: 3, or 2..20 or 3,5,8 to choose from.  [default: the hints' classes, or 2..10]",
 )
 @click.option(
@@ -47,8 +52,6 @@ def parse_ks(context: click.Context, option: click.Parameter, text: str | None) 
     metavar="COLUMN",
     help="Labels that may be partly wrong or missing. Clusters take their names.",
 )
-@click.option("--truth", metavar="COLUMN", help="True classes, used only to score the result.")
-@click.option("--id", metavar="COLUMN", help="The column that names each row.")
 @click.option(
     "--out",
     "-o",
@@ -57,30 +60,10 @@ def parse_ks(context: click.Context, option: click.Parameter, text: str | None) 
 )
 @click.option(
     "--scale",
-    type=click.Choice(["none", "standard", "minmax", "robust"]),
+    type=click.Choice(SCALES),
     default="none",
     show_default=True,
     help="Use standard where the columns have different units.",
-)
-@click.option(
-    "--features",
-    metavar="COLUMNS",
-    multiple=True,
-    help="Cluster on these, such as a,b or 'q*'.  [default: all measurements]",
-)
-@click.option("--ignore", metavar="COLUMNS", multiple=True, help="Don't cluster on these.")
-@click.option(
-    "--missing",
-    type=click.Choice(MISSING_RULES),
-    default="error",
-    show_default=True,
-    help="Stop at a missing value, leave its row out, or fill it in.",
-)
-@click.option(
-    "--missing-values",
-    metavar="TEXT",
-    multiple=True,
-    help="A further spelling of missing, such as -999. May be repeated.",
 )
 @click.option("--pca", metavar="N", type=click.IntRange(1), help="Fit after PCA to N dimensions.")
 @click.option("--soft", is_flag=True, help="Add each row's membership of each cluster.")
@@ -113,14 +96,7 @@ def parse_ks(context: click.Context, option: click.Parameter, text: str | None) 
     default=True,
     help="Scale each node's point to length 1, so that its degree has no say.  [default: on]",
 )
-@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
-@click.option("--array", metavar="NAME", help="The array of an .npz file.")
-@click.option("--delimiter", metavar="CHAR", help="Between cells: a character, tab or space.")
-@click.option("--decimal", metavar="CHAR", help="The decimal mark: . or ,")
-@click.option("--encoding", metavar="NAME", help="Of a text file, such as cp1251.")
-@click.option("--header/--no-header", default=None, help="Whether the first row holds headings.")
-@click.option("--skip-rows", metavar="N", type=click.IntRange(0), help="Lines above the table.")
-@click.option("--skip-footer", metavar="N", type=click.IntRange(0), help="Rows below its data.")
+@reading_options
 @click.option(
     "--force", is_flag=True, help="Replace another input's results, or files of the same names."
 )

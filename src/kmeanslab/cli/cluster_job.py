@@ -49,11 +49,11 @@ def run(
     from kmeanslab.cli.cluster_tables import write_centres, write_labels
     from kmeanslab.report.cluster_page import cluster_page
     from kmeanslab.study import profile as profiles
-    from kmeanslab.study.analysis import Plan, analyse
+    from kmeanslab.study.analysis import Request, analyse
 
     choices = {key: options[key] for key in ("scale", "pca", "method", "soft", "beta", "seed")}
     hints = next(iter(dataset.hints.values()), None)
-    analysis = analyse(dataset.X, hints, Plan(options["k"], **choices), scratch)
+    analysis = analyse(dataset.X, hints, Request(options["k"], **choices), scratch)
     announce("writing")
     profile = profiles.profile(analysis)
     truth = None if dataset.truth is None else profiles.compare_with_truth(dataset.truth, analysis)

@@ -20,7 +20,7 @@ def write_labels(path: Path, dataset: Dataset, analysis: Analysis) -> None:
     added = ["cluster"]
     if analysis.hints is not None:
         added.append("disagreement")
-    if analysis.plan.soft:
+    if analysis.request.soft:
         added += [f"membership_{name}" for name in analysis.names]
     own = ["row"] if dataset.cells is None else dataset.cells.column_names
     names = _make_way(own, added, analysis.notes) + added
@@ -61,7 +61,7 @@ def _batches(dataset: Dataset, analysis: Analysis, size: int) -> Iterator[list[p
         added = [names.take(fit.labels[rows])]
         if margins is not None:
             added.append(pa.array(margins[rows]))
-        if analysis.plan.soft:
+        if analysis.request.soft:
             shares = responsibilities(
                 analysis.X[rows], fit.centres, fit.details["beta"], "sqeuclidean"
             )

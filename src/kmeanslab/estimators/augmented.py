@@ -1,15 +1,15 @@
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from numpy import ndarray
 
-from ..arrays import as_rows, as_seed
+from .. import pipeline
+from ..arrays import as_seed
 from ..cluster import registry
-from ..cluster.lift import lift
 from ..errors import InputError
 from ..hints.labels import check_classes, disagreements, encode, keep_numbers
 from ..hints.names import earned_names, vanished_classes
-from ..reduce.pca import fit_pca
 from .base import CentreModel, all_or_nothing, check_choice, check_rows
 
 METHODS = [name for name, algorithm in registry.ALGORITHMS.items() if algorithm.hinted]
@@ -70,20 +70,17 @@ class LearningAugmentedKMeans(CentreModel):
         check_classes(hints, names, sets_k=self.n_clusters is None)
         k = len(names) if self.n_clusters is None else self.n_clusters
         hints, names = keep_numbers(hints, names, k)
-        space = X
+        reduced = None
         if self.n_components is not None:
             if not registry.is_count(self.n_components):
                 raise InputError(
                     f"n_components must be a whole number from 1, not {self.n_components!r}"
                 )
-            space = as_rows(fit_pca(X, self.n_components, sample_weight).project(X))
-        settings = {} if self.alpha is None else {"alpha": self.alpha}
-        seed = as_seed(self.random_state)
-        result = registry.fit(
-            self.method, space, k, hints=hints, weights=sample_weight, seed=seed, **settings
-        )
-        if space is not X:
-            result = lift(X, result, sample_weight)
+            reduced, _ = pipeline.reduce(X, self.n_components, sample_weight)
+        settings: dict[str, Any] = {} if self.alpha is None else {"alpha": self.alpha}
+        settings |= {"hints": hints, "weights": sample_weight, "seed": as_seed(self.random_state)}
+        fit = partial(registry.fit, self.method, k=k, **settings)
+        _, result = pipeline.fit_and_lift(fit, X, reduced, sample_weight)
         self._keep(result)
         self.alpha_ = result.details.get("alpha")
         hint_of = earned_names(X, result, hints, sample_weight)

@@ -4,8 +4,7 @@ import numpy as np
 from numpy import ndarray
 
 from ..errors import InputError
-
-MODELS = ("uniform", "adversarial")
+from ..options import CORRUPTION_MODELS
 
 
 def corrupt(
@@ -16,8 +15,10 @@ def corrupt(
     uniform: each hint, with probability `rate`, is redrawn from all the classes.
     adversarial: in each class, that share of the rows nearest its mean gets another class.
     """
-    if model not in MODELS:
-        raise InputError(f"the corruption model must be {' or '.join(MODELS)}, not {model!r}")
+    if model not in CORRUPTION_MODELS:
+        raise InputError(
+            f"the corruption model must be {' or '.join(CORRUPTION_MODELS)}, not {model!r}"
+        )
     if not 0 <= rate <= 1:
         raise InputError(f"a corruption rate must lie from 0 to 1, not {rate!r}")
     hints = np.array(hints, np.int32)

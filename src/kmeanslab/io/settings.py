@@ -1,12 +1,13 @@
-"""How to read a user's file. The command's options and the config's keys are these fields."""
+"""How to read a user's file. The command's options and the config's keys are made from this."""
 
 import codecs
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 from kmeanslab.errors import InputError
 
@@ -35,25 +36,35 @@ APPLICABLE = {
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
+def _option(default: Any, value: str, help: str) -> Any:
+    return field(default=default, metadata={"metavar": value, "help": help})
+
+
 @dataclass(frozen=True)
 class ReadSettings:
     """None means: tell from the file, and stop where it is ambiguous."""
 
-    id: str | None = None
-    truth: str | None = None
-    hints: tuple[str, ...] = ()
-    features: tuple[str, ...] = ()  # empty: every numeric column that has no other role
-    ignore: tuple[str, ...] = ()
-    missing: str = "error"
-    missing_values: tuple[str, ...] = ()  # further spellings of "missing", such as -999
-    sheet: str | None = None
-    array: str | None = None  # in an .npz file
-    delimiter: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    header: bool | None = None
-    skip_rows: int | None = None
-    skip_footer: int | None = None
+    id: str | None = _option(None, "COLUMN", "The column that names each row.")
+    truth: str | None = _option(None, "COLUMN", "True classes, used only to score the result.")
+    hints: tuple[str, ...] = ()  # the command takes one, and says so itself
+    features: tuple[str, ...] = _option(
+        (), "COLUMNS", "Cluster on these, such as a,b or 'q*'.  [default: all measurements]"
+    )
+    ignore: tuple[str, ...] = _option((), "COLUMNS", "Don't cluster on these.")
+    missing: str = _option(
+        "error", "|".join(MISSING_RULES), "Stop at a missing value, drop its row, or fill it in."
+    )
+    missing_values: tuple[str, ...] = _option(
+        (), "TEXT", "A further spelling of missing, such as -999. May be repeated."
+    )
+    sheet: str | None = _option(None, "NAME", "The sheet of a workbook.")
+    array: str | None = _option(None, "NAME", "The array of an .npz file.")
+    delimiter: str | None = _option(None, "CHAR", "Between cells: a character, tab or space.")
+    decimal: str | None = _option(None, "CHAR", "The decimal mark: . or ,")
+    encoding: str | None = _option(None, "NAME", "Of a text file, such as cp1251.")
+    header: bool | None = _option(None, "", "Whether the first row holds headings.")
+    skip_rows: int | None = _option(None, "N", "Lines above the table.")
+    skip_footer: int | None = _option(None, "N", "Rows below its data.")
 
     def __post_init__(self) -> None:
         if self.missing not in MISSING_RULES:

@@ -6,8 +6,7 @@ import numpy as np
 
 from kmeanslab.arrays import row_chunks
 from kmeanslab.errors import InputError
-
-METHODS = ("none", "standard", "minmax", "robust")
+from kmeanslab.options import SCALES
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ def scaled_dtype(X: np.ndarray) -> type:
 
 
 def fit_scaling(X: np.ndarray, method: str) -> Scaling:
-    """Centre and scale each column by one of `METHODS`. A column that is constant, or
+    """Centre and scale each column by one of `SCALES`. A column that is constant, or
     differs only by rounding, becomes 0.
     """
     if method == "none":
@@ -56,7 +55,7 @@ def fit_scaling(X: np.ndarray, method: str) -> Scaling:
             high - low > _rounding_error(X, offset), high - low, mean_and_deviation(X)[1]
         )
     else:
-        raise InputError(f"scale is {method!r}; it accepts {', '.join(METHODS)}.")
+        raise InputError(f"scale is {method!r}; it accepts {', '.join(SCALES)}.")
     return Scaling(offset, spread)
 
 

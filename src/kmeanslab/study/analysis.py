@@ -3,23 +3,23 @@
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import count
 from math import nan
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from kmeanslab.arrays import KERNEL_TYPES, as_rows, row_chunks
+from kmeanslab import pipeline
 from kmeanslab.cluster import registry
 from kmeanslab.cluster.assign import nearest
-from kmeanslab.cluster.lift import lift
 from kmeanslab.cluster.result import Clustering
 from kmeanslab.errors import InputError
 from kmeanslab.hints.labels import disagreements, encode, keep_numbers
 from kmeanslab.io.memory import FIT_BYTES_A_ROW, available_memory, require_memory
 from kmeanslab.progress import announce
-from kmeanslab.reduce.pca import fit_pca
-from kmeanslab.reduce.scaling import Scaling, fit_scaling, scaled_dtype
+from kmeanslab.reduce.scaling import Scaling
 from kmeanslab.study import choose_k
 
 DEFAULT_KS = range(2, 11)
@@ -29,7 +29,7 @@ _FREE_WORK = 100_000  # rows × columns × K: a fit this small is restarted, as 
 
 
 @dataclass(frozen=True)
-class Plan:
+class Request:
     ks: Sequence[int] = ()  # empty: the hints' number of classes, or else DEFAULT_KS
     scale: str = "none"
     pca: int | None = None
@@ -41,7 +41,7 @@ class Plan:
 
 @dataclass
 class Analysis:
-    plan: Plan
+    request: Request
     X: np.ndarray  # scaled: the space of the fit and of its cost
     scaling: Scaling
     fit: Clustering
@@ -61,28 +61,40 @@ class Analysis:
         return self.scaling.restore(self.fit.centres)
 
 
-def analyse(rows: np.ndarray, hints: np.ndarray | None, plan: Plan, scratch: Path) -> Analysis:
+def analyse(
+    rows: np.ndarray, hints: np.ndarray | None, request: Request, scratch: Path
+) -> Analysis:
     """Cluster `rows`. A converted copy that is too large for memory goes into `scratch`."""
     notes: list[str] = []
     codes, classes = (None, np.empty(0)) if hints is None else encode(hints)
-    ks = _ks_to_try(plan, len(rows), None if hints is None else len(classes), notes)
-    _check_memory(rows, plan, max(ks))
-    X, scaling = _prepare(rows, plan.scale, scratch)
-    space = _reduce(X, plan, scratch, notes)
+    ks = _ks_to_try(request, len(rows), None if hints is None else len(classes), notes)
+    _check_memory(rows, request, max(ks))
+    store = partial(pipeline.in_memory, allocate=partial(_room_for, scratch))
+    announce("preparing")
+    (X, scaling), reduced = pipeline.scale(rows, request.scale, store), None
+    if request.pca is not None:
+        announce("PCA")
+        reduced, axes = pipeline.reduce(X, request.pca, store=store)
+        if axes.total_variance > 0:
+            share = axes.variances.sum() / axes.total_variance
+            notes.append(f"PCA to {request.pca} dimensions keeps {share:.1%} of the variance.")
 
-    def fit(k: int, subset: slice | np.ndarray = slice(None), seed: int = plan.seed) -> Clustering:
+    def fit(
+        k: int, space: np.ndarray, subset: Any = np.s_[:], seed: int = request.seed
+    ) -> Clustering:
         if codes is None:
             starts = min(10, max(1, _FREE_WORK // (space.size * k)))
             return registry.fit("kmeans", space[subset], k, seed=seed, n_init=starts)
         own = keep_numbers(codes[subset], classes, k)[0]
-        return registry.fit(plan.method, space[subset], k, hints=own, seed=seed)
+        return registry.fit(request.method, space[subset], k, hints=own, seed=seed)
 
     silhouette = choose_k.Silhouette(X)
     fits, candidates = {}, []
     for number, k in enumerate(ks, 1):
         announce(f"K = {k}" + (f" ({number} of {len(ks)})" if len(ks) > 1 else ""))
-        result = fit(k) if space is X else lift(X, fit(k))
-        steadiness = _stability(fit, k, result, plan.seed) if len(ks) > 1 else nan
+        _, result = pipeline.fit_and_lift(partial(fit, k), X, reduced)
+        refit = partial(fit, k, X if reduced is None else reduced)
+        steadiness = _stability(refit, k, result, request.seed) if len(ks) > 1 else nan
         candidates.append(choose_k.Candidate(k, result.cost, silhouette(result.labels), steadiness))
         # The labels of many Ks could take more memory than the data, and are quick to redo.
         fits[k] = replace(result, labels=result.labels[:0].copy()) if len(ks) > 1 else result
@@ -91,29 +103,29 @@ def analyse(rows: np.ndarray, hints: np.ndarray | None, plan: Plan, scratch: Pat
         choice = choose_k.recommend(candidates)
         result = replace(fits[choice.k], labels=nearest(X, fits[choice.k].centres))
         reason = choice.reason
-    if plan.soft:
-        result = _soften(X, result, plan)
+    if request.soft:
+        result = _soften(X, result, request)
 
     k = len(result.centres)
     if (found := len(np.flatnonzero(np.bincount(result.labels)))) < k:
         notes.append(f"Only {found} of the {k} clusters exist: no row is nearest to the others.")
     analysis = Analysis(
-        plan, X, scaling, result, list(map(str, range(k))), candidates, reason, notes
+        request, X, scaling, result, list(map(str, range(k))), candidates, reason, notes
     )
     if codes is not None:
         _compare_with_hints(analysis, *keep_numbers(codes, classes, k))
     return analysis
 
 
-def _ks_to_try(plan: Plan, rows: int, classes: int | None, notes: list[str]) -> list[int]:
+def _ks_to_try(request: Request, rows: int, classes: int | None, notes: list[str]) -> list[int]:
     if classes == 0:
         raise InputError("The column of `hints` is empty.")
-    if not plan.ks and (classes or 0) > min(MOST_HINT_CLASSES, max(rows // 2, 10)):
+    if not request.ks and (classes or 0) > min(MOST_HINT_CLASSES, max(rows // 2, 10)):
         raise InputError(
             f"The `hints` have {classes:,} classes for {rows:,} rows. Are they ids? "
             "If not, set `k`."
         )
-    wanted = plan.ks or ([classes] if classes else DEFAULT_KS)
+    wanted = request.ks or ([classes] if classes else DEFAULT_KS)
     if not (ks := [k for k in wanted if k <= rows]):
         raise InputError(f"There are too few rows, {rows}, for {min(wanted)} clusters.")
     if len(ks) < len(wanted):
@@ -121,51 +133,18 @@ def _ks_to_try(plan: Plan, rows: int, classes: int | None, notes: list[str]) -> 
     return ks
 
 
-def _check_memory(rows: np.ndarray, plan: Plan, k: int) -> None:
+def _check_memory(rows: np.ndarray, request: Request, k: int) -> None:
     n, d = rows.shape
     sample = min(n, choose_k.SAMPLE_ROWS)
     needed = n * FIT_BYTES_A_ROW + 8 * (8 * k * d + k * k + sample * (sample + 2 * d))
     require_memory(needed, f"Clustering {n:,} rows into {k:,} clusters")
 
 
-def _room_for(shape: tuple[int, int], dtype: type, scratch: Path) -> np.ndarray:
+def _room_for(scratch: Path, shape: tuple[int, int], dtype: type) -> np.ndarray:
     if shape[0] * shape[1] * np.dtype(dtype).itemsize < available_memory() / 3:
         return np.empty(shape, dtype)
     with tempfile.TemporaryFile(dir=scratch) as file:  # the map outlives the name
         return np.memmap(file, dtype, "w+", shape=shape)
-
-
-def _prepare(rows: np.ndarray, scale: str, scratch: Path) -> tuple[np.ndarray, Scaling]:
-    """The rows as the kernels take them, copied only if they must change."""
-    announce("preparing")
-    X = rows
-    if rows.dtype not in KERNEL_TYPES or not rows.flags.c_contiguous:
-        X = _room_for(rows.shape, scaled_dtype(rows), scratch)
-        X[:] = rows
-    checked = as_rows(X, "The data")
-    scaling = fit_scaling(checked, scale)
-    if scale == "none":
-        return checked, scaling
-    out = _room_for(X.shape, scaled_dtype(X), scratch) if X is rows else X
-    return as_rows(scaling.apply(checked, out), "The scaled data"), scaling
-
-
-def _reduce(X: np.ndarray, plan: Plan, scratch: Path, notes: list[str]) -> np.ndarray:
-    if plan.pca is None:
-        return X
-    if plan.pca > min(X.shape):
-        raise InputError(
-            f"`pca` is {plan.pca}, but this data has at most {min(X.shape)} components."
-        )
-    announce("PCA")
-    axes = fit_pca(X, plan.pca)
-    space = _room_for((len(X), plan.pca), scaled_dtype(X), scratch)
-    for rows in row_chunks(X):
-        space[rows] = axes.project(X[rows])
-    if axes.total_variance > 0:
-        share = axes.variances.sum() / axes.total_variance
-        notes.append(f"PCA to {plan.pca} dimensions keeps {share:.1%} of the variance.")
-    return as_rows(space)
 
 
 def _stability(fit: Callable[..., Clustering], k: int, result: Clustering, seed: int) -> float:
@@ -173,13 +152,13 @@ def _stability(fit: Callable[..., Clustering], k: int, result: Clustering, seed:
     n = len(result.labels)
     size = min(n, max(_STABILITY_ROWS, 20 * k))
     subset = np.sort(np.random.default_rng(seed).choice(n, size, replace=False))
-    repeats = [fit(k, subset, seed + other).labels for other in (1, 2)]
+    repeats = [fit(subset, seed + other).labels for other in (1, 2)]
     return float(choose_k.stability([result.labels[subset], *repeats]).mean())
 
 
-def _soften(X: np.ndarray, hard: Clustering, plan: Plan) -> Clustering:
+def _soften(X: np.ndarray, hard: Clustering, request: Request) -> Clustering:
     """Soft k-means from the hard centres, so that each cluster keeps its place and its name."""
-    beta = plan.beta or "auto"
+    beta = request.beta or "auto"
     k = len(hard.centres)
     soft = registry.fit("soft_kmeans", X, k, init=hard.centres, split_merge=False, beta=beta)
     return replace(soft, hint_of=hard.hint_of)

@@ -89,7 +89,11 @@ def findings(
     if not analysis.reason and (score := analysis.candidates[0].silhouette) < choose_k.WEAK:
         lines.append(f"The silhouette, {score:.2f}, is weak: the clusters overlap much.")
     heaviest = int(profile.weights.argmax())
-    if analysis.plan.scale == "none" and len(columns) > 1 and profile.weights[heaviest] > _DOMINANT:
+    if (
+        analysis.request.scale == "none"
+        and len(columns) > 1
+        and profile.weights[heaviest] > _DOMINANT
+    ):
         lines.append(
             f"{columns[heaviest]!r} alone makes up {profile.weights[heaviest]:.1%} of the "
             "distances. If the columns have different units, use --scale standard."
@@ -112,7 +116,7 @@ def findings(
             f"Against the truth: adjusted Rand index {truth.adjusted_rand:.4f}, "
             f"normalised mutual information {truth.mutual_information:.4f}."
         )
-    if analysis.plan.soft:
+    if analysis.request.soft:
         details = analysis.fit.details
         lines.append(f"Memberships are soft, with β = {details['beta']:.4g}.")
         if details["distinct_centres"] < k:

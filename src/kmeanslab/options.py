@@ -1,0 +1,24 @@
+"""What the command and the config both accept. It imports nothing, so that --help is quick."""
+
+import re
+
+from kmeanslab.errors import InputError
+
+SCALES = ("none", "standard", "minmax", "robust")
+CORRUPTION_MODELS = ("uniform", "adversarial")
+MOST_KS = 1000
+
+
+def parse_ks(text: str) -> list[int]:
+    """The values of K in text such as 3, 2..20 or 3,5,8, in the order given."""
+    ks: list[int] = []
+    for part in text.split(","):
+        if not (match := re.fullmatch(r"\s*(\d{1,9})\s*(?:(?:\.\.|-)\s*(\d{1,9})\s*)?", part)):
+            raise InputError(f"it accepts whole numbers such as 3, 2..20 or 3,5,8, not {text!r}.")
+        span = range(int(match[1]), int(match[2] or match[1]) + 1)
+        if not span or span.start < 1:
+            raise InputError(f"the range of K must start at 1 or more and rise, unlike {text!r}.")
+        if len(ks) + len(span) > MOST_KS:
+            raise InputError(f"{text!r} has more than the limit of {MOST_KS:,} values.")
+        ks += span
+    return ks
