@@ -18,7 +18,7 @@ papers: $(VENV)/.resnet
 	$(VENV)/bin/snakemake papers --quiet rules host --cores $(CORES) $(ARGS)
 
 results-page: $(VENV)/.base
-	$(VENV)/bin/python -m kmeanslab.report.digest
+	$(VENV)/bin/python -m kmeanslab.papers.digest
 
 test: $(VENV)/.dev
 	$(VENV)/bin/pytest -m "not slow and not slurm"

@@ -1,47 +1,54 @@
 # k-means studies. config.yaml lists them, and each is a target: snakemake seeds.
-# Data goes one way: fetch, prepare, reduce, predict, fit, score, report.
+# Data goes one way: fetch, prepare, reduce, predict, fit, score, draw.
+# docs/extending.md shows how to add rules, and how to import this as a module.
+
+from pathlib import Path
 
 from snakemake.utils import min_version
 
-from kmeanslab.study.session import Session
+from kmeanslab.study import startup
+from kmeanslab.study.config.layers import importers_layers, own_layers
+from kmeanslab.study.config.load import load_config
 
 min_version("9.27")
 
-session = Session(workflow)
-plan = session.plan
+KMEANSLAB = Path(str(workflow.current_basedir))
+IMPORTED = not KMEANSLAB.samefile(workflow.basedir)
+OWN_RULES = Path("rules.smk").absolute()
+OWN_TARGETS = []  # rules.smk may add files to those that a plain run makes
+RECORDS = startup.records_marker()
+
+with startup.stopping_on_bad_input():
+    startup.set_up_environment()
+    if IMPORTED:
+        SETTINGS = load_config(KMEANSLAB, importers_layers(config))
+    else:
+        SETTINGS = load_config(
+            KMEANSLAB, own_layers(config, workflow.configfiles, OWN_RULES.exists())
+        )
+
+
+pathvars:
+    data="data",
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/targets.smk"
 include: "workflow/rules/fetch.smk"
 include: "workflow/rules/prepare.smk"
 include: "workflow/rules/predict.smk"
 include: "workflow/rules/fit.smk"
+include: "workflow/rules/pictures.smk"
 include: "workflow/rules/report.smk"
-include: "workflow/rules/blobs.smk"
-include: "workflow/rules/images.smk"
-include: "workflow/rules/stamp.smk"
 
 
-onstart:
-    session.begin()
-
-
-onsuccess:
-    if Path("results/report.html").exists():
-        logger.info("Open results/report.html.")
-
-
-rule all:
-    """The demo, or the studies of your own config.yaml."""
-    default_target: True
+rule all_studies:
+    """The studies of your own config, or else the demo."""
     input:
-        pages(plan.config.default),
+        everything_of("all"),
+        lambda wildcards: OWN_TARGETS,
 
 
-for target, studies in session.targets().items():
+if OWN_RULES.exists() and not IMPORTED:
 
-    rule:
-        name:
-            target
-        input:
-            pages(studies),
+    include: str(OWN_RULES)

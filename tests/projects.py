@@ -53,9 +53,9 @@ class Project:
         found = {}
         for path in self.folder.glob("results/*/fits/*/*/*/*.npz"):
             study, _, dataset, reduction, algorithm, name = path.parts[-6:]
-            if "partial" not in name:
-                k = int(name.partition(".")[0][1:])
-                found[study, dataset, reduction, algorithm, k] = name, path.stat().st_mtime_ns
+            k = name.partition(".")[0][1:]
+            k = int(k) if k.isdigit() else k
+            found[study, dataset, reduction, algorithm, k] = path.stat().st_mtime_ns
         return found
 
     def table(self, study, name="runs.csv"):

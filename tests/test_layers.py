@@ -11,19 +11,21 @@ import pytest
 import kmeanslab
 
 PACKAGE = Path(kmeanslab.__file__).parent
-BASE = {"errors", "process", "progress"}
-CORE = BASE | {"kernels", "arrays", "cluster", "reduce", "hints"}
+BASE = {"errors", "options", "process", "progress", "workflow"}
+CORE = BASE | {"kernels", "arrays", "cluster", "reduce", "hints", "pipeline"}
 #: What each part may import, besides itself.
 BELOW = {
     **dict.fromkeys(BASE, BASE),
     "io": BASE,
     "kernels": BASE,
     "arrays": BASE | {"kernels"},
-    **dict.fromkeys(("cluster", "reduce", "hints"), CORE),
+    **dict.fromkeys(("cluster", "reduce", "hints"), CORE - {"pipeline"}),
+    "pipeline": CORE,
     "image": CORE | {"io"},
     "estimators": CORE | {"image"},
     "study": CORE | {"io", "image", "estimators"},
     "report": CORE | {"io", "image", "estimators", "study"},
+    "papers": CORE | {"io", "study", "report"},
     "cli": CORE | {"io", "image", "estimators", "study", "report"},
 }
 FOREIGN_TO_ALGORITHMS = {"sklearn", "snakemake", "pandas", "matplotlib"}
@@ -69,7 +71,7 @@ from kmeanslab.io import memory
 
 memory._MEMBERSHIP = pathlib.Path("missing")
 for module in pkgutil.walk_packages(kmeanslab.__path__, "kmeanslab."):
-    if module.name.split(".")[1] in sys.argv:
+    if module.name.split(".")[1] in sys.argv and "__main__" not in module.name:
         __import__(module.name)
 pixels = numpy.random.default_rng(0).integers(256, size=(300, 300, 3), dtype="u1")
 kmeanslab.quantize(pixels, 8, dither=True).save("out.png")
@@ -77,6 +79,6 @@ kmeanslab.quantize(pixels, 8, dither=True).save("out.png")
 
 
 def test_the_library_runs_without_the_calls_that_windows_and_macos_lack(tmp_path):
-    parts = [*CORE, "image", "estimators"]
+    parts = [*CORE, "image", "estimators", "io", "report", "papers", "cli"]
     subprocess.run([sys.executable, "-c", WITHOUT_LINUX, *parts], cwd=tmp_path, check=True)
     assert (tmp_path / "out.png").exists()

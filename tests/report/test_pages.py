@@ -17,8 +17,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 from projects import Project, overlapping_groups
 
-from kmeanslab.report import style
-from kmeanslab.report.clustering import clustering_report
+from kmeanslab.report import clustering, style
 from kmeanslab.report.document import Figure
 from kmeanslab.report.index import read_summary
 
@@ -109,7 +108,7 @@ def test_no_text_of_a_figure_overlaps(demo_results):
         return figure
 
     assert collisions(crowded) == [("one", "two")]
-    for section in clustering_report(demo_results / "demo_digits").sections:
+    for section in clustering.report(demo_results / "demo_digits").sections:
         for block in section.blocks:
             assert not isinstance(block, Figure) or collisions(block.draw) == [], block.name
 

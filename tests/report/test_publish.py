@@ -8,13 +8,14 @@ import pytest
 from docutils.core import publish_doctree
 from PIL import Image
 
-from kmeanslab.report import digest, style
+from kmeanslab.papers import digest
+from kmeanslab.report import style
 from kmeanslab.report.columns import cell, in_words
 from kmeanslab.report.document import Figure, Provenance, Report, Section, Table
 from kmeanslab.report.index import write_index
 from kmeanslab.report.palette import BUILT_IN, looks
 from kmeanslab.report.publish import publish
-from kmeanslab.study.claims.rule import Claim
+from kmeanslab.study.claims import Claim
 from kmeanslab.study.statistics import Interval
 
 AWKWARD = [
@@ -69,7 +70,7 @@ def test_figures_are_fit_for_print(folder):
 
 
 def test_snakemakes_captions_read_back_as_typed(folder):
-    source = (folder / "captions.rst").read_text().split("<<figures/drawn>>")[1].split("<<end>>")[0]
+    source = (folder / "figures/captions.rst").read_text().split("<<drawn>>")[1].split("<<end>>")[0]
     assert publish_doctree(source).astext().startswith(" ".join(" ".join(AWKWARD).split()))
 
 

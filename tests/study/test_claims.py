@@ -6,8 +6,17 @@ from itertools import product
 import pandas as pd
 import pytest
 
-from kmeanslab.study.claims import auto, paper_a, paper_b
-from kmeanslab.study.claims.rule import FAILS, HOLDS, UNDECIDED, Claim, in_every, in_some
+from kmeanslab.papers.ours import claims as auto
+from kmeanslab.papers.paper_a import claims as paper_a
+from kmeanslab.papers.paper_b import claims as paper_b
+from kmeanslab.study.claims import (
+    FAILS,
+    HOLDS,
+    UNDECIDED,
+    Claim,
+    in_every,
+    in_some,
+)
 from kmeanslab.study.statistics import Interval
 
 

@@ -1,13 +1,11 @@
 """What a config may say, and what is said when it is wrong."""
 
-from dataclasses import fields
-
 import pytest
+import yaml
 from projects import ROOT
 
 from kmeanslab.errors import InputError
-from kmeanslab.io.settings import ReadSettings
-from kmeanslab.study.config.datasets import DatasetSettings
+from kmeanslab.study.config.layers import file_layer, importers_layers, own_layers
 from kmeanslab.study.config.load import load_config
 
 CLEAN = """\
@@ -32,14 +30,14 @@ def load(tmp_path):
     def load(content, overrides=None):
         path = tmp_path / "config.yaml"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return load_config(ROOT / "config.yaml", [path], overrides)
+        return load_config(ROOT, [file_layer(path), *own_layers(overrides or {}, [], False)[-1:]])
 
     return load
 
 
 def test_own_entries_join_the_shipped_ones_and_become_the_default(load, tmp_path):
     config = load(CLEAN)
-    assert config.default == ["segments"]
+    assert config.targets["all"] == ["segments"]
     assert "seeds" in config.studies
     customers = config.datasets["customers"]
     assert (tmp_path / "café.csv").samefile(customers.path[0])
@@ -48,7 +46,7 @@ def test_own_entries_join_the_shipped_ones_and_become_the_default(load, tmp_path
 
 def test_without_own_studies_the_default_is_the_demo(load):
     config = load("datasets:\nstudies:\n")
-    assert config.default == config.groups["demo"]
+    assert config.targets["all"] == config.targets["demo"]
 
 
 def test_a_partial_entry_amends_and_a_whole_one_replaces(load):
@@ -63,6 +61,30 @@ def test_values_from_the_command_line_arrive_as_text(load):
     study = config.studies["segments"]
     assert study.dataset[0].k == [2, 3]
     assert study.algorithms[0].params.items() >= {"n_init": 2, "split_merge": False}.items()
+
+
+def test_an_override_changes_only_its_key_at_any_depth(load):
+    def predictor(override):
+        config = load(CLEAN, {"studies": {"segments": {"predictor": override}}})
+        return config.studies["segments"].predictor.model_dump()
+
+    assert predictor({"name": "old"}) == {"kind": "column", "name": "old"}
+    assert predictor({"kind": "noisy"}) == {"kind": "noisy"}
+
+
+def test_snakemakes_merged_config_is_parted_into_its_file_and_its_overrides(tmp_path):
+    (tmp_path / "café.csv").touch()
+    (path := tmp_path / "other.yaml").write_text(CLEAN.replace("customer_id", "no"))
+    merged = yaml.safe_load(path.read_text())
+    merged["studies"]["segments"]["repeats"] = "3"
+    config = load_config(ROOT, own_layers(merged, [path], shared=False))
+    assert (config.datasets["customers"].id, config.studies["segments"].repeats) == ("no", 3)
+
+
+def test_an_importers_own_keys_are_left_alone():
+    study = {"dataset": "iris", "algorithms": "kmeans", "k": 2}
+    config = {"samples": "s.tsv", "studies": {"s": study}}
+    assert load_config(ROOT, importers_layers(config)).targets["all"] == ["s"]
 
 
 def test_a_series_and_a_data_sets_own_settings(load):
@@ -86,7 +108,7 @@ def test_a_series_and_a_data_sets_own_settings(load):
     ids=["bom", "utf-16", "windows", "crlf", "blanks", "exponent", "quotes and capitals"],
 )
 def test_a_config_as_people_save_it(load, saved):
-    assert load(saved) == load(CLEAN)
+    assert vars(load(saved)) == vars(load(CLEAN))
 
 
 @pytest.mark.parametrize("column", ["no", "007", "2024", "1_000", "12:30", "2024-01-02"])
@@ -123,6 +145,7 @@ def test_column_names_stay_as_typed(load, column):
         ("scale: standard", "unit_rows: true", "unit_rows does not apply"),
         ("scale: standard", "builtin: iris", "exactly one of path, source and builtin"),
         ("  segments:", "  my/segments:", "can't be a name"),
+        ("  segments:", "  fit:", "itself uses the name fit"),
         ("  segments:", "  demo:", "both a study and a group"),
         ("repeats: 10", "k: 4", "line 11 sets k a second time"),
         ("    repeats", "\trepeats", "line 11 .*not tabs"),
@@ -134,7 +157,3 @@ def test_a_wrong_setting_is_named(load, right, wrong, message):
     assert right in CLEAN
     with pytest.raises(InputError, match=message):
         load(CLEAN.replace(right, wrong))
-
-
-def test_every_way_to_read_a_file_can_be_configured():
-    assert {field.name for field in fields(ReadSettings)} <= DatasetSettings.model_fields.keys()

@@ -4,6 +4,7 @@ import hashlib
 import os
 import random
 import re
+import shutil
 import signal
 import subprocess
 import threading
@@ -173,3 +174,18 @@ def test_a_second_run_is_refused_and_an_edit_in_mid_run_is_not_filed(tmp_path):
             (tmp_path / "go").touch()
         assert "waiting.py changed while the workflow was running" in first.stdout.read()
     assert not project.fits()
+
+
+@pytest.mark.sample
+def test_lost_records_cost_no_download_and_no_training(mirror, tmp_path):
+    project = Project(tmp_path)
+    project.run("data/raw/seeds_dataset.txt")
+    (tmp_path / "data/raw/cifar-10-binary.tar.gz").symlink_to(mirror / "cifar-10-binary.tar.gz")
+    weights = tmp_path / "data/models/cifar10_train/epochs2-imagesall.safetensors"
+    weights.parent.mkdir(parents=True)
+    weights.touch()
+    shutil.rmtree(tmp_path / ".snakemake")
+    planned = project.run("--dry-run", "seeds", "cifar10_resnet18")
+    assert "rule classify:" in planned
+    assert not re.search(r"rule fetch:\s+output: data/raw/(seeds|cifar)", planned)
+    assert "rule train_resnet18:" not in planned

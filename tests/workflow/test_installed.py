@@ -13,6 +13,7 @@ from click.testing import CliRunner
 from projects import ROOT, Project, assert_same_tables
 
 from kmeanslab.cli import main
+from kmeanslab.study.config.layers import file_layer
 from kmeanslab.study.config.load import load_config
 
 EXAMPLE = ROOT / "examples" / "own_algorithm"
@@ -22,20 +23,20 @@ UV = Path(sys.executable).with_name("uv")
 def call(*command, **options):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     done = subprocess.run(command, capture_output=True, text=True, env=environment, **options)
-    assert done.returncode == 0, done.stderr[-3000:]
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
     return done.stdout + done.stderr
 
 
 def test_init_writes_a_config_that_works_as_it_is_and_uncommented(tmp_path):
     path = tmp_path / "new" / "config.yaml"
     assert CliRunner().invoke(main, ["init", str(path.parent)]).exit_code == 0
-    config = load_config(ROOT / "config.yaml", [path])
-    assert config.default == config.groups["demo"]
+    config = load_config(ROOT, [file_layer(path)])
+    assert config.targets["all"] == config.targets["demo"]
 
     edited = re.sub("^#  ", "  ", path.read_text(), flags=re.MULTILINE)
     path.write_text(edited)
     path.with_name("customers.csv").touch()
-    assert load_config(ROOT / "config.yaml", [path]).default == ["segments"]
+    assert load_config(ROOT, [file_layer(path)]).targets["all"] == ["segments"]
 
     assert "exists already" in CliRunner().invoke(main, ["init", str(path.parent)]).output
     assert path.read_text() == edited
@@ -67,7 +68,7 @@ def test_a_new_environment_runs_the_demo_and_one_core_gives_the_same(
         package = f"git+{ROOT.as_uri()}"
     else:
         pytest.skip("needs a git checkout")
-    home = tmp_path / "environment"
+    home = tmp_path / "my env"  # Snakemake itself would split this name
     venv.create(home)
     pins = ROOT / "envs" / "requirements.txt"
     call(UV, "pip", "install", "--python", home, "--constraints", pins, package)
@@ -75,8 +76,28 @@ def test_a_new_environment_runs_the_demo_and_one_core_gives_the_same(
     call(home / "bin" / "kmeanslab", "init", "work", cwd=tmp_path)
     call(home / "bin" / "kmeanslab", "run", "--cores", "1", cwd=tmp_path / "work")
     assert "demo_wine/report.html" in (tmp_path / "work/results/report.html").read_text()
+    if origin == "wheel":
+        shutil.copytree(ROOT / "examples" / "imported", tmp_path / "importer")
+        call(home / "bin" / "snakemake", "--cores", "2", cwd=tmp_path / "importer")
+        assert (tmp_path / "importer" / "cheapest.csv").exists()
     if origin == "wheel":  # the commit may lag behind the files here
         assert_same_tables(tmp_path / "work" / "results", demo_results, rtol=1e-9)
+
+
+@pytest.mark.slow
+def test_the_lowest_versions_pass_the_tests_and_make_the_demo(tmp_path):
+    home = tmp_path / "environment"
+    venv.create(home)
+    install = [UV, "pip", "install", "--python", home]
+    call(*install, "--resolution", "lowest-direct", "--editable", ROOT)
+    frozen = call(UV, "pip", "freeze", "--color", "never", "--exclude-editable", "--python", home)
+    pins = [line for line in frozen.splitlines() if "==" in line]
+    assert "matplotlib==3.9.0" in pins
+    (tmp_path / "pins.txt").write_text("\n".join(pins))
+    call(*install, "--constraints", tmp_path / "pins.txt", "--editable", f"{ROOT}[dev]")
+    call(home / "bin" / "kmeanslab", "run", cwd=tmp_path)
+    assert "demo_wine/report.html" in (tmp_path / "results/report.html").read_text()
+    call(home / "bin" / "pytest", "-q", "-m", "not slow and not slurm", cwd=ROOT)
 
 
 @pytest.mark.slow

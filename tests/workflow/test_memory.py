@@ -8,14 +8,14 @@ import pytest
 from projects import Project, runs_of
 
 from kmeanslab.errors import InputError
-from kmeanslab.study.tasks.limits import check_feasible
+from kmeanslab.study.tasks.limits import check_memory
 
 CAP = 900_000_000
 
 
 def test_a_fit_too_large_is_refused():
     with pytest.raises(InputError, match=r"needs about 64,000,000 MB.*`sample`"):
-        check_feasible(np.broadcast_to(np.uint8(0), (10**12, 1)), 1, "huge")
+        check_memory(np.broadcast_to(np.uint8(0), (10**12, 1)), 1, "huge")
 
 
 @pytest.mark.slow

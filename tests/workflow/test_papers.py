@@ -3,6 +3,7 @@
 import json
 from importlib.util import find_spec
 
+import numpy as np
 import pytest
 from projects import Project
 
@@ -64,9 +65,12 @@ def test_cifar10s_check_values(mirror, tmp_path):
 
 
 @pytest.mark.sample
-def test_without_the_extra_the_network_stops_at_once_and_the_rest_plans(tmp_path):
-    project = Project(tmp_path)
-    project.run("-n", "seeds", "oregon", "phy", "cifar10", "robustness")
+def test_the_papers_plan_and_without_the_extra_the_network_says_what_to_install(tmp_path):
+    Project(tmp_path).run("-n", "papers")
     if find_spec("torch") is None:
-        assert "[resnet]" in project.fail("papers")
-        assert not (tmp_path / "data").exists()
+        np.save(tmp_path / "images.npy", np.zeros((2, 3072), np.uint8))
+        (tmp_path / "weights").touch()
+        study = {"dataset": "d", "algorithms": "lloyd", "k": 1}
+        study["predictor"] = {"kind": "resnet18", "weights": "weights"}
+        config = {"datasets": {"d": {"path": "images.npy"}}, "studies": {"s": study}}
+        assert "[resnet]" in Project(tmp_path, config).fail("results/s/hints/d/k1.npz")

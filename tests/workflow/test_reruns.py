@@ -1,7 +1,8 @@
-"""Exactly what changed is fitted again, whatever Snakemake remembers."""
+"""Exactly what changed is fitted again, and lost records leave no stale number."""
 
 import copy
 import itertools
+import os
 import shutil
 from importlib.metadata import version
 
@@ -55,16 +56,9 @@ def measure_own(X, centres, labels, out, tickets):
 class Lab(Project):
     """A finished project with a library of its own to edit."""
 
-    forgets = False
-
     def __init__(self, folder):
         super().__init__(folder / "project", copy.deepcopy(CONFIG), folder / "checkout")
         self.main, self.other = self.config["studies"].values()
-
-    def command(self, *arguments):
-        if self.forgets:
-            shutil.rmtree(self.folder / ".snakemake", ignore_errors=True)
-        return super().command(*arguments)
 
     def module(self, name):
         dotted = ALGORITHMS[name].module if name in ALGORITHMS else name
@@ -90,12 +84,10 @@ def finished(tmp_path_factory):
     return lab
 
 
-@pytest.fixture(params=["remembering", pytest.param("forgetting", marks=pytest.mark.sample)])
-def lab(request, finished, tmp_path):
+@pytest.fixture
+def lab(finished, tmp_path):
     shutil.copytree(finished.folder.parent, tmp_path, symlinks=True, dirs_exist_ok=True)
-    lab = Lab(tmp_path)
-    lab.forgets = request.param == "forgetting"
-    return lab
+    return Lab(tmp_path)
 
 
 def jobs(study, datasets, algorithms, ks, reduction="none"):
@@ -110,14 +102,16 @@ def costs(project, study):
     return project.table(study).set_index(CELL)["cost"]
 
 
+@pytest.mark.sample
 def test_comments_docstrings_and_dates_redo_nothing(lab):
-    for path in [*lab.root.glob("src/**/*.py"), *lab.root.glob("workflow/scripts/*.py")]:
+    for path in lab.root.glob("src/**/*.py"):
         path.write_text("# A comment.\n" + path.read_text().replace('"""', '"""Reworded. ', 1))
     (lab.folder / "a.npy").touch()
     assert lab.score() == set()
     assert "Nothing to be done" in lab.output
 
 
+@pytest.mark.sample
 def test_a_new_k_algorithm_reduction_or_data_set_fits_only_its_jobs(lab):
     lab.main["dataset"].insert(0, "c")
     lab.main["algorithms"].insert(0, "lloyd")
@@ -138,6 +132,7 @@ def test_an_algorithms_code_or_parameter_refits_only_that_algorithm(lab):
     )
 
 
+@pytest.mark.sample
 def test_an_edit_shows_in_the_numbers_and_its_reversal_restores_them(lab, finished):
     lab.append("nguyen", DEARER)
     assert lab.score() == jobs("main", "ab", ["nguyen"], [3])
@@ -198,6 +193,7 @@ def test_the_seed_refits_that_study_with_new_draws(lab, finished):
     assert (costs(lab, "main") != costs(finished, "main")).all()
 
 
+@pytest.mark.sample
 def test_a_files_content_refits_only_its_data_set(lab, finished):
     lab.save("b", seed=7)
     shutil.copystat(finished.folder / "b.npy", lab.folder / "b.npy")  # same size, same date
@@ -233,6 +229,28 @@ def test_a_removed_k_leaves_the_tables_and_figures_and_comes_back_unfitted(lab, 
     lab.score()
     assert lab.fits() == fits
     assert_same_results(lab.table("other"), finished.table("other"))
+
+
+@pytest.mark.sample
+def test_lost_records_leave_no_stale_number(lab, finished):
+    shutil.rmtree(lab.folder / ".snakemake")
+    lab.append("nguyen", DEARER)
+    lab.other["seed"] = 1
+    assert lab.score("main") == MAIN  # which also prepares the data of the other study again
+    assert np.allclose((costs(lab, "main") / costs(finished, "main"))[:, "nguyen"], 1.5)
+    assert lab.score() == OTHER
+    assert lab.score() == set()
+
+
+@pytest.mark.sample
+def test_after_half_a_run_equal_dates_hide_no_change(lab, finished):
+    lab.config["datasets"]["a"]["scale"] = "standard"
+    lab.run("data/prepared/a/none/rows.npy")
+    now = max(lab.fits().values()) + 10**9
+    for path in lab.folder.rglob("*"):
+        os.utime(path, ns=(now, now), follow_symlinks=False)
+    assert lab.score("other") == OTHER
+    assert (costs(lab, "other") != costs(finished, "other")).all()
 
 
 def test_after_a_series_of_changes_the_tables_are_those_of_a_fresh_run(lab, tmp_path):

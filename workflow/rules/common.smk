@@ -1,100 +1,198 @@
+# How rules look things up: a job's slice of the config, and the files that it reads.
+
 import re
-from pathlib import Path
+from functools import cache
+from types import SimpleNamespace
 
-from snakemake.exceptions import WorkflowError
-
+from kmeanslab.study import checks
 from kmeanslab.study.config.base import NAME
 from kmeanslab.study.config.studies import REDUCTION
-from kmeanslab.study.plan.job import Job
-from kmeanslab.study.plan.keys import KEY
-from kmeanslab.study.plan.resources import growing
+from kmeanslab.study.fingerprints import code_of
+from kmeanslab.study.jobs import data as data_jobs
+from kmeanslab.study.jobs import fits as fit_jobs
+from kmeanslab.study.jobs import hints as hint_jobs
+from kmeanslab.study.jobs import pages as page_jobs
+from kmeanslab.study.jobs import pictures as picture_jobs
 
-CONDA = str(Path(workflow.basedir, "envs", "kmeanslab.yaml"))
-CONDA_RESNET = str(Path(workflow.basedir, "envs", "resnet.yaml"))
-
-
-wildcard_constraints:
-    study=NAME,
-    dataset=NAME,
-    algorithm=NAME,
-    reduction=f"none|{REDUCTION}",
-    k=r"\d+",
-    key=KEY,
+ASKED_FOR = set()  # the clustering studies that this run's targets lead to
+SMALL_FIT_MINUTES = 3  # a group's members run one after another, so their times add up
 
 
-def memory_of(needs):
-    """For a rule whose needs are those of its study."""
-    return lambda w, attempt: growing(needs(w.study).mem_mb)(w, attempt)
+def job_of(describe, wildcards):
+    """`describe` is the rule's function in kmeanslab.study.jobs."""
+    numbers = {
+        key: int(wildcards[key]) for key in ("k", "seed", "epochs") if key in wildcards.keys()
+    }
+    with startup.stopping_on_bad_input():
+        return describe(SETTINGS, **dict(wildcards.items()) | numbers)
 
 
-def minutes_of(needs):
-    return lambda w, attempt: growing(needs(w.study).minutes)(w, attempt)
+def settings_of(describe):
+    return lambda wildcards: job_of(describe, wildcards).settings
+
+
+def fingerprint_of(describe):
+    return lambda wildcards: job_of(describe, wildcards).fingerprint
+
+
+def threads_of(describe):
+    return lambda wildcards: job_of(describe, wildcards).needs.threads
+
+
+def needs_of(describe):
+    """Memory and run time, which double with each retry."""
+
+    def mem_mb(wildcards, attempt):
+        return job_of(describe, wildcards).needs.mem_mb * 2 ** (attempt - 1)
+
+    def runtime(wildcards, attempt):
+        grouped = describe is fit_jobs.fit and group_if_small(wildcards)
+        minutes = SMALL_FIT_MINUTES if grouped else job_of(describe, wildcards).needs.minutes
+        return minutes * 2 ** (attempt - 1)
+
+    return {"mem_mb": mem_mb, "runtime": runtime}
+
+
+def group_if_small(wildcards):
+    return "fits" if job_of(fit_jobs.fit, wildcards).needs.is_small else None
 
 
 def studies_of(kind):
     """A wildcard constraint for the studies of one kind."""
-    names = [name for name, study in plan.config.studies.items() if study.kind == kind]
+    names = [name for name, study in SETTINGS.studies.items() if study.kind == kind]
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-def pages(studies):
-    return [*(f"results/{study}/report.html" for study in studies), "results/report.html"]
+def path_of(pattern, **wildcards):
+    return str(pattern).format(**wildcards)
 
 
-def in_report(folder, suffix):
-    """A study's figures or tables, as they appear in `snakemake --report`."""
-    return report(
-        directory(f"results/{{study}}/{folder}"),
-        patterns=[f"{{name}}.{suffix}"],
-        caption=f"../report/{folder}.rst",
-        category="{study}",
-        subcategory=folder.capitalize(),
-        labels={"name": "{name}"},
+def results_folder():
+    return Path(rules.index.output.done).parents[1]
+
+
+def users_files(describe):
+    """Their content is in the fingerprint, so their dates don't count.
+
+    Snakemake would take {x} or <x> in a name for a wildcard, so such a file is no input.
+    """
+    return lambda wildcards: [
+        ancient(path) for path in job_of(describe, wildcards).files if not re.search("[{}<>]", path)
+    ]
+
+
+def downloads(describe):
+    def checked(name):
+        path = path_of(rules.fetch.output.file, file=name)
+        with startup.stopping_on_bad_input():
+            checks.check_download(SETTINGS, name, Path(path))
+        return ancient(path)
+
+    return lambda wildcards: [checked(name) for name in job_of(describe, wildcards).downloads]
+
+
+def predictor_of(wildcards):
+    return SETTINGS.studies[wildcards.study].part(wildcards.dataset).predictor
+
+
+def takes_hints(wildcards):
+    return SETTINGS.studies[wildcards.study].algorithm(wildcards.algorithm).hinted
+
+
+def reference_data(wildcards):
+    name = getattr(predictor_of(wildcards), "reference", [])
+    return expand(rules.prepare.output, dataset=name)
+
+
+def clustered_data(wildcards):
+    """The k-means labels that the predictors `noisy` and `nearest_neighbour` start from."""
+    predictor = predictor_of(wildcards)
+    name = wildcards.dataset if predictor.kind == "noisy" else getattr(predictor, "reference", [])
+    seed = SETTINGS.studies[wildcards.study].seed
+    return expand(rules.yardstick.output, dataset=name, method="kmeans", seed=seed, k=wildcards.k)
+
+
+def trained_network(wildcards):
+    network = predictor_of(wildcards)
+    if network.weights:
+        return []
+    images = SETTINGS.datasets[network.training].sample or "all"
+    return expand(
+        rules.train_resnet18.output, dataset=network.training, epochs=network.epochs, images=images
     )
 
 
-class Planned:
-    """A rule's inputs, settings and resources, from the job that the plan holds for its wildcards.
-
-    The output's name holds a key: a hash of the job's code, settings, inputs and libraries. So a job
-    runs exactly when no file with its present key exists, whatever Snakemake remembers.
-    """
-
-    def __init__(self, find, small_group=None):
-        self.find, self.small_group = find, small_group
-
-    def inputs(self, wildcards):
-        job = self.find(wildcards)
-        if job.key != wildcards.key:
-            raise WorkflowError(f"The code, data or settings now call for {job.path}. Run again.")
-        return {
-            name: source.path if isinstance(source, Job) else ancient(source.path)
-            for name, source in job.inputs.items()
+@cache
+def study_files(study):
+    """For each data set of a clustering study, the files that its table is made from."""
+    with startup.stopping_on_bad_input():
+        checks.check_study(SETTINGS, study)
+    ASKED_FOR.add(study)
+    own, files = SETTINGS.studies[study], {}
+    for part in own.dataset:
+        at = {"study": study, "dataset": part.name, "seed": own.seed}
+        files[part.name] = {
+            "data": [path_of(file, **at) for file in rules.prepare.output],
+            "view": path_of(rules.view.output.view, **at),
+            "reduced": {
+                name: [path_of(file, reduction=name, **at) for file in rules.reduce.output]
+                for name in part.reduction
+                if name != "none"
+            },
+            **{
+                method: {
+                    str(k): path_of(rules.yardstick.output.costs, method=method, k=k, **at)
+                    for k in part.k
+                }
+                for method in data_jobs.YARDSTICK_RUNS
+            },
+            "hints": {
+                str(k): path_of(rules.predict.output.hints, k=k, **at)
+                for k in part.k
+                if part.predictor
+            },
+            "fits": [
+                fit | {"path": path_of(rules.fit.output.fit, **fit, **at)}
+                for fit in own.fits(part.name)
+            ],
         }
-
-    def call(self, wildcards):
-        return self.find(wildcards).call
-
-    def threads(self, wildcards):
-        return self.find(wildcards).needs.threads
-
-    def mem_mb(self, wildcards, attempt):
-        return growing(self.find(wildcards).needs.mem_mb)(wildcards, attempt)
-
-    def runtime(self, wildcards, attempt):
-        return growing(self.find(wildcards).needs.minutes)(wildcards, attempt)
-
-    def group(self, wildcards):
-        return self.small_group if self.find(wildcards).needs.is_small else None
+    return files
 
 
-PREPARE = Planned(lambda w: plan.prepare(w.dataset))
-REDUCE = Planned(lambda w: plan.reduce(w.dataset, w.reduction))
-VIEW = Planned(lambda w: plan.view(w.dataset))
-YARDSTICK = Planned(
-    lambda w: plan.yardstick(w.dataset, w.method, int(w.k), int(w.seed)), "yardsticks"
-)
-TRAIN = Planned(lambda w: plan.train(w.dataset, int(w.epochs)))
-CLASSIFY = Planned(lambda w: plan.classify(w.study, w.dataset))
-PREDICT = Planned(lambda w: plan.predict(w.study, w.dataset, int(w.k)))
-FIT = Planned(lambda w: plan.fit(w.study, w.dataset, w.reduction, w.algorithm, int(w.k)), "fits")
+def every(*kinds):
+    """A study's files of some of the kinds that `study_files` lists."""
+
+    def paths(entry):
+        if isinstance(entry, dict):
+            entry = entry.get("path") or list(entry.values())
+        return [entry] if isinstance(entry, str) else [p for item in entry for p in paths(item)]
+
+    return lambda w: paths([own[kind] for own in study_files(w.study).values() for kind in kinds])
+
+
+def study_results(study):
+    """What a study's page is drawn from."""
+    own = SETTINGS.studies[study]
+    if own.kind == "blobs":
+        return expand(rules.fit_blobs.output, study=study)
+    if own.kind == "images":
+        fits = expand(rules.fit_image.output, study=study, image=own.named)
+        return fits + expand(rules.score_images.output, study=study)
+    stored = every("data", "view", "fits")(SimpleNamespace(study=study))
+    return stored + expand(rules.score.output, study=study)
+
+
+def everything_of(target):
+    """Snakemake remakes a deleted file only if a target asks for it, so this lists all users read."""
+
+    def files(wildcards):
+        studies = SETTINGS.targets[target]
+        if not (results_folder() / "report.html").exists():
+            Path(path_of(rules.index.output.done, target=target)).unlink(missing_ok=True)
+        return [
+            *(path for study in studies for path in study_results(study)),
+            *expand(rules.page.output, study=studies),
+            *expand(rules.index.output, target=target),
+        ]
+
+    return files

@@ -1,22 +1,17 @@
-# Downloads stay on the submitting host, since compute nodes are often offline.
-
-from dataclasses import asdict
-
-
 rule fetch:
     """Download a source file, from KMEANSLAB_MIRROR if it has it, and check it."""
     output:
-        "data/raw/{file}",
+        file=update("<data>/raw/{file}"),  # its checksum vouches for a copy that is there already
     log:
-        "results/logs/fetch/{file}.log",
+        "<results>/logs/fetch/{file}.log",
     wildcard_constraints:
-        file="|".join(map(re.escape, plan.sources)),
+        file="|".join(map(re.escape, SETTINGS.sources)),
     priority: 2
     retries: 0  # the download makes its own
-    localrule: True
+    localrule: True  # compute nodes are often offline
     conda:
-        CONDA
+        "../../envs/kmeanslab.yaml"
     params:
-        source=lambda w: asdict(plan.sources[w.file]),
+        source=lambda wildcards: vars(SETTINGS.sources[wildcards.file]),
     script:
         "../scripts/fetch.py"

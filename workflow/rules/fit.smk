@@ -1,66 +1,58 @@
-rule yardstick:
-    """20 plain seedings, or 10 runs of the default k-means, to measure costs against."""
-    input:
-        unpack(YARDSTICK.inputs),
-    output:
-        "results/_yardsticks/{dataset}/{method}/seed{seed}/k{k}.{key}.npz",
-    log:
-        "results/logs/yardstick/{dataset}/{method}/seed{seed}/k{k}.{key}.log",
-    priority: 1
-    group:
-        YARDSTICK.group
-    conda:
-        CONDA
-    threads: YARDSTICK.threads
-    resources:
-        mem_mb=YARDSTICK.mem_mb,
-        runtime=YARDSTICK.runtime,
-    params:
-        call=YARDSTICK.call,
-    script:
-        "../scripts/task.py"
+from kmeanslab.study import retries as fit_retries
 
 
 rule fit:
     """One algorithm at one K: all its repeats and corruption levels."""
     input:
-        unpack(FIT.inputs),
+        data=rules.prepare.output,
+        reduced=branch(lambda w: w.reduction != "none", then=rules.reduce.output),
+        hints=branch(takes_hints, then=rules.predict.output.hints),
+        kernels=ancient(rules.compile_kernels.output.done),
     output:
-        "results/{study}/fits/{dataset}/{reduction}/{algorithm}/k{k}.{key}.npz",
+        fit="<results>/{study}/fits/{dataset}/{reduction}/{algorithm}/k{k}.npz",
     log:
-        "results/logs/fit/{study}/{dataset}/{reduction}/{algorithm}/k{k}.{key}.log",
+        "<results>/logs/fit/{study}/{dataset}/{reduction}/{algorithm}/k{k}.log",
+    wildcard_constraints:
+        study=studies_of("clustering"),
+        k=r"\d+",
     group:
-        FIT.group
+        group_if_small
     conda:
-        CONDA
-    threads: FIT.threads
+        "../../envs/kmeanslab.yaml"
+    threads: threads_of(fit_jobs.fit)
     resources:
-        mem_mb=FIT.mem_mb,
-        runtime=FIT.runtime,
+        **needs_of(fit_jobs.fit),
+        fit_slots=1,  # the SLURM profile gives a group one slot
     params:
-        call=FIT.call,
+        settings=settings_of(fit_jobs.fit),
+        fingerprint=fingerprint_of(fit_jobs.fit),
+        attempt=lambda w: fit_retries.attempt(path_of(rules.fit.output.fit, **w)),
     script:
-        "../scripts/task.py"
+        "../scripts/fit.py"
 
 
 rule score:
     """Collect a study's cells, and set them against the yardsticks."""
     input:
-        files=lambda w: session.study_files(w.study),
-        stamp=lambda w: plan.score_stamp(w.study),
+        data=every("data"),
+        reduced=every("reduced"),
+        yardsticks=every(*data_jobs.YARDSTICK_RUNS),
+        hints=every("hints"),
+        fits=every("fits"),
     output:
-        runs="results/{study}/runs.csv",
-        description="results/{study}/study.json",
+        runs="<results>/{study}/runs.csv",
+        description="<results>/{study}/study.json",
     log:
-        "results/logs/score/{study}.log",
+        "<results>/logs/score/{study}.log",
     wildcard_constraints:
         study=studies_of("clustering"),
     conda:
-        CONDA
+        "../../envs/kmeanslab.yaml"
     resources:
-        mem_mb=memory_of(plan.score_needs),
-        runtime=minutes_of(plan.score_needs),
+        **needs_of(fit_jobs.score),
     params:
-        manifest=lambda w: plan.manifest(w.study),
+        settings=settings_of(fit_jobs.score),
+        fingerprint=fingerprint_of(fit_jobs.score),
+        files=lambda wildcards: study_files(wildcards.study),
     script:
         "../scripts/score.py"

@@ -1,60 +1,73 @@
 rule train_resnet18:
-    """Fine-tune the network on the training batches. Its log shows the progress."""
+    """Fine-tune the network. Its name holds its settings, so lost records cost no training."""
     input:
-        unpack(TRAIN.inputs),
+        files=users_files(hint_jobs.train),
+        downloads=downloads(hint_jobs.train),
+        records=branch(lambda w: SETTINGS.datasets[w.dataset].path, then=RECORDS),
     output:
-        "data/models/{dataset}/epochs{epochs}.{key}.safetensors",
+        weights="<data>/models/{dataset}/epochs{epochs}-images{images}.safetensors",
     log:
-        "results/logs/train_resnet18/{dataset}/epochs{epochs}.{key}.log",
+        "<results>/logs/train_resnet18/{dataset}/epochs{epochs}-images{images}.log",
     conda:
-        CONDA_RESNET
-    threads: TRAIN.threads
+        "../../envs/resnet.yaml"
+    threads: threads_of(hint_jobs.train)
     resources:
-        **({"gpu": 1} if plan.config.gpu else {}),
-        mem_mb=TRAIN.mem_mb,
-        runtime=TRAIN.runtime,
+        **needs_of(hint_jobs.train),
+        **({"gpu": 1} if SETTINGS.gpu else {}),
     params:
-        call=TRAIN.call,
+        settings=settings_of(hint_jobs.train),
+        fingerprint=fingerprint_of(hint_jobs.train),
     script:
-        "../scripts/task.py"
+        "../scripts/train_resnet18.py"
 
 
 rule classify:
     """The network's class probabilities for each image."""
     input:
-        unpack(CLASSIFY.inputs),
+        data=rules.prepare.output,
+        network=trained_network,
+        files=users_files(hint_jobs.classify),
     output:
-        "results/{study}/hints/{dataset}/probabilities.{key}.npy",
+        probabilities="<results>/{study}/hints/{dataset}/probabilities.npy",
     log:
-        "results/logs/classify/{study}/{dataset}.{key}.log",
+        "<results>/logs/classify/{study}/{dataset}.log",
     conda:
-        CONDA_RESNET
-    threads: CLASSIFY.threads
+        "../../envs/resnet.yaml"
+    threads: threads_of(hint_jobs.classify)
     resources:
-        mem_mb=CLASSIFY.mem_mb,
-        runtime=CLASSIFY.runtime,
+        **needs_of(hint_jobs.classify),
     params:
-        call=CLASSIFY.call,
+        settings=settings_of(hint_jobs.classify),
+        fingerprint=fingerprint_of(hint_jobs.classify),
     script:
-        "../scripts/task.py"
+        "../scripts/classify.py"
 
 
 rule predict:
     """A predictor's hints, and their corruption at each level and repeat."""
     input:
-        unpack(PREDICT.inputs),
+        data=rules.prepare.output,
+        reference=reference_data,
+        clustered=clustered_data,
+        probabilities=branch(
+            lambda w: predictor_of(w).kind == "resnet18", then=rules.classify.output.probabilities
+        ),
+        files=users_files(hint_jobs.predict),
+        downloads=downloads(hint_jobs.predict),
     output:
-        "results/{study}/hints/{dataset}/k{k}.{key}.npz",
+        hints="<results>/{study}/hints/{dataset}/k{k}.npz",
     log:
-        "results/logs/predict/{study}/{dataset}/k{k}.{key}.log",
+        "<results>/logs/predict/{study}/{dataset}/k{k}.log",
+    wildcard_constraints:
+        k=r"\d+",
     priority: 1
     conda:
-        CONDA
-    threads: PREDICT.threads
+        "../../envs/kmeanslab.yaml"
+    threads: threads_of(hint_jobs.predict)
     resources:
-        mem_mb=PREDICT.mem_mb,
-        runtime=PREDICT.runtime,
+        **needs_of(hint_jobs.predict),
     params:
-        call=PREDICT.call,
+        settings=settings_of(hint_jobs.predict),
+        fingerprint=fingerprint_of(hint_jobs.predict),
     script:
-        "../scripts/task.py"
+        "../scripts/predict.py"

@@ -1,59 +1,109 @@
+rule compile_kernels:
+    """Compile the kernels that all fits share, so that the jobs after this only load them."""
+    output:
+        done=touch("<data>/prepared/.compiled"),
+    log:
+        "<results>/logs/compile_kernels.log",
+    priority: 3
+    conda:
+        "../../envs/kmeanslab.yaml"
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        code=code_of("kmeanslab.cluster.kmeans")[:2],
+    script:
+        "../scripts/compile_kernels.py"
+
+
 rule prepare:
     """Read, scale and store a data set; a graph is embedded."""
     input:
-        unpack(PREPARE.inputs),
+        files=users_files(data_jobs.prepare),
+        downloads=downloads(data_jobs.prepare),
+        records=RECORDS,
     output:
-        directory("data/prepared/{dataset}/data.{key}"),
+        rows="<data>/prepared/{dataset}/none/rows.npy",
+        columns="<data>/prepared/{dataset}/none/columns.npz",
     log:
-        "results/logs/prepare/{dataset}.{key}.log",
+        "<results>/logs/prepare/{dataset}.log",
+    wildcard_constraints:
+        dataset=NAME,
     priority: 2
     conda:
-        CONDA
-    threads: PREPARE.threads
+        "../../envs/kmeanslab.yaml"
+    threads: threads_of(data_jobs.prepare)
     resources:
-        mem_mb=PREPARE.mem_mb,
-        runtime=PREPARE.runtime,
+        **needs_of(data_jobs.prepare),
     params:
-        call=PREPARE.call,
+        settings=settings_of(data_jobs.prepare),
+        fingerprint=fingerprint_of(data_jobs.prepare),
     script:
-        "../scripts/task.py"
+        "../scripts/prepare.py"
 
 
 rule reduce:
     """Project a data set on its principal components."""
     input:
-        unpack(REDUCE.inputs),
+        data=rules.prepare.output,
     output:
-        directory("data/prepared/{dataset}/{reduction}.{key}"),
+        rows="<data>/prepared/{dataset}/{reduction}/rows.npy",
+        columns="<data>/prepared/{dataset}/{reduction}/columns.npz",
     log:
-        "results/logs/reduce/{dataset}/{reduction}.{key}.log",
+        "<results>/logs/reduce/{dataset}/{reduction}.log",
+    wildcard_constraints:
+        reduction=REDUCTION,
     conda:
-        CONDA
-    threads: REDUCE.threads
+        "../../envs/kmeanslab.yaml"
+    threads: threads_of(data_jobs.reduce)
     resources:
-        mem_mb=REDUCE.mem_mb,
-        runtime=REDUCE.runtime,
+        **needs_of(data_jobs.reduce),
     params:
-        call=REDUCE.call,
+        settings=settings_of(data_jobs.reduce),
+        fingerprint=fingerprint_of(data_jobs.reduce),
     script:
-        "../scripts/task.py"
+        "../scripts/reduce.py"
 
 
 rule view:
     """A 2-D sample and the scree values, for the page."""
     input:
-        unpack(VIEW.inputs),
+        data=rules.prepare.output,
     output:
-        "data/prepared/{dataset}/view.{key}.npz",
+        view="<data>/prepared/{dataset}/none/view.npz",
     log:
-        "results/logs/view/{dataset}.{key}.log",
+        "<results>/logs/view/{dataset}.log",
     conda:
-        CONDA
-    threads: VIEW.threads
+        "../../envs/kmeanslab.yaml"
+    threads: threads_of(data_jobs.view)
     resources:
-        mem_mb=VIEW.mem_mb,
-        runtime=VIEW.runtime,
+        **needs_of(data_jobs.view),
     params:
-        call=VIEW.call,
+        settings=settings_of(data_jobs.view),
+        fingerprint=fingerprint_of(data_jobs.view),
     script:
-        "../scripts/task.py"
+        "../scripts/view.py"
+
+
+rule yardstick:
+    """20 plain seedings, or 10 runs of the default k-means, to measure costs against."""
+    input:
+        data=rules.prepare.output,
+        kernels=ancient(rules.compile_kernels.output.done),
+    output:
+        costs="<results>/_yardsticks/{dataset}/{method}/seed{seed}/k{k}.npz",
+    log:
+        "<results>/logs/yardstick/{dataset}/{method}/seed{seed}/k{k}.log",
+    wildcard_constraints:
+        k=r"\d+",
+    priority: 1
+    conda:
+        "../../envs/kmeanslab.yaml"
+    threads: threads_of(data_jobs.yardstick)
+    resources:
+        **needs_of(data_jobs.yardstick),
+    params:
+        settings=settings_of(data_jobs.yardstick),
+        fingerprint=fingerprint_of(data_jobs.yardstick),
+    script:
+        "../scripts/yardstick.py"

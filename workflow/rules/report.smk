@@ -1,52 +1,53 @@
-PAGE = {
-    "page": "results/{study}/report.html",
-    "summary": "results/{study}/summary.json",
-    "captions": "results/{study}/captions.rst",
-    "figures": in_report("figures", "png"),
-    "tables": in_report("tables", "csv"),
-}
-
-
 report: "../report/workflow.rst"
 
 
 rule page:
-    """A clustering study's tables, figures and page."""
+    """A study's tables, figures and page."""
     input:
-        runs="results/{study}/runs.csv",
-        description="results/{study}/study.json",
-        files=lambda w: session.study_files(w.study),
-        stamp=lambda w: plan.page_stamp(w.study),
+        results=lambda wildcards: study_results(wildcards.study),
     output:
-        **PAGE,
+        page="<results>/{study}/report.html",
+        summary="<results>/{study}/summary.json",
+        # Snakemake empties a folder that is an output, and users keep files of their own in these.
+        figures="<results>/{study}/figures/captions.rst",
+        tables="<results>/{study}/tables/captions.rst",
+        copies=report(
+            directory("<results>/{study}/.report"),
+            patterns=["{kind}/{name}.{suffix}"],
+            caption="../report/caption.rst",
+            category="{study}",
+            subcategory="{kind}",
+            labels={"name": "{name}"},
+        ),
     log:
-        "results/logs/page/{study}.log",
+        "<results>/logs/page/{study}.log",
     wildcard_constraints:
-        study=studies_of("clustering"),
+        study=NAME,
     conda:
-        CONDA
+        "../../envs/kmeanslab.yaml"
     resources:
-        mem_mb=memory_of(plan.page_needs),
-        runtime=minutes_of(plan.page_needs),
+        **needs_of(page_jobs.page),
     params:
-        page=lambda w: plan.page(w.study),
+        settings=settings_of(page_jobs.page),
+        fingerprint=fingerprint_of(page_jobs.page),
     script:
         "../scripts/page.py"
 
 
 rule index:
-    """The page that leads to every study."""
+    """Write report.html, which leads to every study. Then fail if any cell of the target did."""
     input:
-        pages=lambda w: expand(PAGE["summary"], study=session.wanted_studies()),
-        stamp=lambda w: plan.index_stamp(session.listed_studies()),
+        summaries=lambda w: expand(rules.page.output.summary, study=SETTINGS.targets[w.target]),
     output:
-        "results/report.html",
+        done=touch("<results>/_indexed/{target}"),  # every target rewrites the one report.html
     log:
-        "results/logs/index.log",
+        "<results>/logs/index/{target}.log",
+    retries: 0
     localrule: True
     conda:
-        CONDA
+        "../../envs/kmeanslab.yaml"
     params:
-        studies=lambda w: session.listed_studies(),
+        settings=settings_of(page_jobs.index),
+        fingerprint=fingerprint_of(page_jobs.index),
     script:
         "../scripts/index.py"

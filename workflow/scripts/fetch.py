@@ -1,9 +1,14 @@
 """Download one source file."""
 
-from kmeanslab.study.jobs import logged
+from pathlib import Path
 
-with logged(snakemake.log[0]):
+from kmeanslab.study.running import running
+
+with running(snakemake):
+    from kmeanslab.io.checksums import find_fault
     from kmeanslab.io.download import fetch
     from kmeanslab.io.sources import Source
 
-    fetch(Source(**snakemake.params.source), snakemake.output[0])
+    source, path = Source(**snakemake.params.source), Path(snakemake.output.file)
+    if not path.exists() or find_fault(source, path):
+        fetch(source, path)

@@ -1,8 +1,8 @@
 """Run a study of blobs."""
 
-from kmeanslab.study.jobs import logged
+from kmeanslab.study.running import running
 
-with logged(snakemake.log[0], snakemake.threads):
+with running(snakemake):
     from kmeanslab.study.tasks.blobs import run_blobs
 
     run_blobs(snakemake.output.runs, snakemake.output.arrays, **snakemake.params.settings)

@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
-from kmeanslab.study.jobs import logged
+from kmeanslab.study.running import running
 
-with logged(snakemake.log[0], snakemake.threads):
+with running(snakemake):
     from kmeanslab.study.tasks.images import run_image
 
-    run_image(snakemake.output[0], Path(snakemake.input.image), **snakemake.params.settings)
+    settings = dict(snakemake.params.settings)
+    (image,) = settings.pop("paths") or snakemake.input.downloads
+    run_image(snakemake.output.fits, Path(image), **settings)

@@ -1,10 +1,13 @@
-"""Write the page that leads to every study."""
+"""Write the page that leads to every study, and report the cells that failed."""
 
 from pathlib import Path
 
-from kmeanslab.study.jobs import logged
+from kmeanslab.study.running import running
 
-with logged(snakemake.log[0], snakemake.threads):
+with running(snakemake):
     from kmeanslab.report.index import write_index
+    from kmeanslab.study.outputs import raise_failures
 
-    write_index(Path(snakemake.output[0]).parent, snakemake.params.studies)
+    results = Path(snakemake.output.done).parents[1]
+    write_index(results, snakemake.params.settings["known"])
+    raise_failures(results, snakemake.params.settings["asked"])

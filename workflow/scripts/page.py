@@ -1,12 +1,12 @@
 """Write a study's tables, figures and page."""
 
+from importlib import import_module
 from pathlib import Path
-from pkgutil import resolve_name
 
-from kmeanslab.study.jobs import logged
+from kmeanslab.study.running import running
 
-with logged(snakemake.log[0], snakemake.threads):
+with running(snakemake):
     from kmeanslab.report.publish import publish
 
-    folder, page = Path(snakemake.output.page).parent, snakemake.params.page
-    publish(resolve_name(page["builder"])(folder, **page["arguments"]), folder)
+    folder, settings = Path(snakemake.output.page).parent, snakemake.params.settings
+    publish(import_module(settings["builder"]).report(folder, **settings["options"]), folder)

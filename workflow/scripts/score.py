@@ -1,8 +1,11 @@
 """Write a study's runs.csv and study.json."""
 
-from kmeanslab.study.jobs import logged
+from pathlib import Path
 
-with logged(snakemake.log[0], snakemake.threads):
+from kmeanslab.study.running import running
+
+with running(snakemake):
     from kmeanslab.study.tasks.score import score
 
-    score(snakemake.output.runs, snakemake.output.description, snakemake.params.manifest)
+    runs, description = map(Path, snakemake.output)
+    score(runs, description, snakemake.params.settings, snakemake.params.files)

@@ -6,13 +6,7 @@ from pathlib import Path
 
 import click
 
-_PACKAGE = Path(__file__).parents[1]
-
-
-def workflow_folder() -> Path:
-    """Where the Snakefile is: inside an installed package, or at the top of a checkout."""
-    packaged = _PACKAGE / "_workflow"
-    return packaged if packaged.is_dir() else _PACKAGE.parents[1]
+from kmeanslab.workflow import ROOT, SNAKEFILE
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
@@ -21,14 +15,13 @@ def workflow_folder() -> Path:
 def command(profile: str | None, arguments: tuple[str, ...]) -> None:
     """Run the studies of ./config.yaml, or the demo if it has none.
 
+    Your own rules go into ./rules.smk, and are targets too.
+
     ARGUMENTS go to Snakemake: a study's name, -n to see what would run, --cores 4 and so on.
     """
-    root = workflow_folder()
-    options = ["--snakefile", str(root / "Snakefile")]
-    if profile:
-        ours = root / "profiles" / Path(profile).name
-        options += [
-            "--profile",
-            str(ours) if ours.is_dir() and not Path(profile).exists() else profile,
-        ]
+    options = ["--snakefile", SNAKEFILE]
+    if profile and not Path(profile).exists() and (ROOT / "profiles" / profile).is_dir():
+        options += ["--profile", str(ROOT / "profiles" / profile)]
+    elif profile:  # which may leave the cores open
+        options += ["--profile", str(ROOT / "profiles" / "all-cores"), "--profile", profile]
     os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *options, *arguments])

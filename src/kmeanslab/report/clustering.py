@@ -1,62 +1,45 @@
 """The report of a clustering study: a paper's own parts, then the general ones."""
 
-from hashlib import sha256
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from kmeanslab.report.columns import counted
-from kmeanslab.report.document import Provenance, Report
-from kmeanslab.report.papers.paper_b import paper_b
-from kmeanslab.report.papers.robustness import robustness
-from kmeanslab.report.papers.seeds import seeds
+from kmeanslab.report.document import Provenance, Report, Section
 from kmeanslab.report.sections.choosing import choosing
 from kmeanslab.report.sections.comparison import comparison
 from kmeanslab.report.sections.corruption import corruption
 from kmeanslab.report.sections.data import data
+from kmeanslab.report.sections.failures import failures
 from kmeanslab.report.sections.reduction import reduction
 from kmeanslab.report.sections.truth import truth
 from kmeanslab.report.study import Study
 
 GENERAL = (comparison, choosing, corruption, reduction, truth, data)
-PAPERS = {
-    "seeds": seeds,
-    "oregon": paper_b,
-    "phy": paper_b,
-    "cifar10": paper_b,
-    "robustness": robustness,
-}
-COVERS = {
-    "seeds": "collapse",
-    "oregon": "figure_7",
-    "phy": "figure_10",
-    "cifar10": "pca_gain_cifar10",
-    "robustness": "overview",
-}
+Sections = Callable[[Study], Iterable[Section]]
 
 
-def clustering_report(folder: Path) -> Report:
+def report(folder: Path, *own: Sections, cover: str = "") -> Report:
+    """A paper passes its `own` sections, and the figure that stands for the study."""
     study = Study(folder)
     manifest = study.manifest
-    parts = (PAPERS[manifest["paper"]], *GENERAL) if manifest["paper"] else GENERAL
+    parts = (failures, *own, *GENERAL) if len(study.runs) else (failures,)
     return Report(
         title=manifest["title"] or manifest["name"],
         description=manifest["description"] or "",
         facts=_facts(study),
         sections=[section for part in parts for section in part(study)],
         provenance=_provenance(study),
-        cover=COVERS.get(manifest["paper"]) or _cover(study),
+        cover=cover or (f"corruption_{study.swept[0]}" if study.swept else "clusters"),
     )
 
 
-def _cover(study: Study) -> str:
-    return f"corruption_{study.swept[0]}" if study.swept else "clusters"
-
-
 def _facts(study: Study) -> dict[str, str]:
-    ks, (name, first) = sorted(study.runs.k.unique()), next(iter(study.datasets.items()))
+    name, first = next(iter(study.datasets.items()))
+    ks = sorted({int(k) for facts in study.datasets.values() for k in facts["by_k"]})
     size = f"{name}, {first['n_rows']:,} × {first['n_columns']:,}"
     return {
         "Data": size if len(study.datasets) == 1 else counted(len(study.datasets), "set"),
-        "Algorithms": str(len(study.looks)),
+        "Algorithms": str(len(study.manifest["algorithms"])),
         "K": ", ".join(map(str, ks)) if len(ks) <= 5 else f"{ks[0]} to {ks[-1]}",
         "Repeats": f"{study.repeats:,}",
         "Runs": f"{len(study.runs):,}",
@@ -65,7 +48,7 @@ def _facts(study: Study) -> dict[str, str]:
 
 def _built_in(study: Study, name: str) -> dict[str, str]:
     """A data set with no file of its own is known by the bytes of its prepared rows."""
-    checksum = sha256(study.outputs.rows(name).tobytes()).hexdigest()
+    checksum = study.datasets[name]["sha256"]
     return {"name": name, "citation": "Built in; the checksum is of its rows", "sha256": checksum}
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure as Drawing
 
-from kmeanslab.study.claims.rule import Claim
+from kmeanslab.study.claims import Claim
 
 
 @dataclass(frozen=True)

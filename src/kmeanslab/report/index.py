@@ -8,8 +8,10 @@ from typing import Any
 
 from PIL import Image
 
+from kmeanslab.io.atomic import writing
 from kmeanslab.report import verdicts
 from kmeanslab.report.page import embedded, render
+from kmeanslab.study.outputs import StudyOutputs
 
 COVER_PIXELS = 1080
 
@@ -25,17 +27,26 @@ def small_figure(folder: Path, name: str) -> Image.Image:
 
 
 def write_index(results: Path, names: Iterable[str]) -> None:
+    """Of the studies with these names, it lists those that have a page."""
     demos_last = sorted(names, key=lambda name: name.startswith("demo_"))
-    studies = [read_summary(results / name) for name in demos_last]
-    for study in studies:
-        picture = small_figure(results / study["name"], study["cover"])
-        picture.save(content := BytesIO(), "WEBP", quality=88, method=2)
-        study["thumbnail"] = embedded(content.getvalue(), "webp")
+    folders = [results / name for name in demos_last if (results / name / "summary.json").exists()]
+    studies = list(map(read_summary, folders))
+    for study, folder in zip(studies, folders, strict=True):
+        study["thumbnail"] = _thumbnail(folder, study["cover"])
         study["counts"] = verdicts.counts(study["claims"])
+        study["outdated"] = (folder / "study.json").exists() and StudyOutputs(folder).outdated()
     claims = all_claims(studies)
     tallies = verdicts.tallies(claims)
     page = render("index.html", title="Results", studies=studies, claims=claims, tallies=tallies)
-    (results / "report.html").write_text(page, encoding="utf-8")
+    with writing(results / "report.html") as draft:
+        draft.write_text(page, encoding="utf-8")
+
+
+def _thumbnail(folder: Path, cover: str | None) -> str | None:
+    if not (folder / "figures" / f"{cover}.png").exists():
+        return None
+    small_figure(folder, str(cover)).save(content := BytesIO(), "WEBP", quality=88, method=2)
+    return embedded(content.getvalue(), "webp")
 
 
 def all_claims(studies: list[dict[str, Any]]) -> list[verdicts.Worded]:

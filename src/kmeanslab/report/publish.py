@@ -3,8 +3,7 @@
 import json
 import platform
 import re
-from contextlib import suppress
-from importlib import metadata
+import shutil
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -21,16 +20,18 @@ from kmeanslab.report.document import Figure, Report, Table
 from kmeanslab.report.latex import latex_table
 from kmeanslab.report.page import embedded, render
 from kmeanslab.report.tables import flatten, lay_out
-from kmeanslab.study.claims.rule import RULE
+from kmeanslab.study.claims import RULE
+from kmeanslab.study.fingerprints import installed
 
+_DRAWING = ("kmeanslab", "matplotlib", "pandas")
+FORMATS = {"figures": ("png", "pdf"), "tables": ("csv", "tex")}
 ROWS_ON_THE_PAGE = 400
 LARGEST_EMBEDDED_PNG = 500_000  # bytes; a larger figure is a photograph, and JPEG suits it
 PIXELS_PER_INCH = 128  # on the page, so that a figure's text has about the size of the page's
 
 
 def publish(report: Report, folder: Path) -> None:
-    for part in ("figures", "tables"):
-        (folder / part).mkdir(parents=True, exist_ok=True)
+    _clear(report, folder)
     sections = [
         {
             "title": section.title,
@@ -56,17 +57,20 @@ def publish(report: Report, folder: Path) -> None:
         "facts": report.facts,
         "findings": [sentence for section in report.sections for sentence in section.findings],
         "claims": claims,
-        "cover": report.cover if report.cover in figures else figures[0],
-        "captions": captions | {"tables/claims": RULE},
+        "cover": report.cover if report.cover in figures else next(iter(figures), None),
+        "captions": captions | ({"tables/claims": RULE} if claims else {}),
         "headline_tables": [block for block in blocks if block.get("headline")],
     }
+    # Under conda kmeanslab runs from its source, and has no version.
+    versions = {"Python": platform.python_version()} | installed(_DRAWING)
+    versions |= report.provenance.versions
     page = render(
         "study.html",
         **summary,
         sections=sections,
         rule=RULE,
         tallies=verdicts.tallies(claims),
-        versions=_own_versions() | report.provenance.versions,
+        versions={name: version for name, version in versions.items() if version},
         provenance=report.provenance,
         settings=yaml.safe_dump(
             report.provenance.settings, sort_keys=False, allow_unicode=True, default_flow_style=None
@@ -74,9 +78,27 @@ def publish(report: Report, folder: Path) -> None:
         row_limit=ROWS_ON_THE_PAGE,
     )
     (folder / "report.html").write_text(page, encoding="utf-8")
-    (folder / "captions.rst").write_text(_as_rst(summary["captions"]), encoding="utf-8")
+    _copy_for_snakemake(folder, summary["captions"])
     with writing(folder / "summary.json") as draft:  # last: the job is done once this exists
         draft.write_text(json.dumps(summary, indent=1), encoding="utf-8")
+
+
+def _clear(report: Report, folder: Path) -> None:
+    """Remove the figures and tables of the last run, and nothing that a user put beside them."""
+    record, blocks = folder / ".written", [b for part in report.sections for b in part.blocks]
+    for part in FORMATS:
+        (folder / part).mkdir(parents=True, exist_ok=True)
+    for name in json.loads(record.read_text()) if record.exists() else []:
+        (folder / name).unlink(missing_ok=True)
+    names = {
+        "figures": [block.name for block in blocks if isinstance(block, Figure)],
+        "tables": [block.name for block in blocks if isinstance(block, Table)] + ["claims"],
+    }
+    files = [
+        f"{part}/{name}.{end}" for part in names for name in names[part] for end in FORMATS[part]
+    ]
+    with writing(record) as draft:
+        draft.write_text(json.dumps(files))
 
 
 def slug(text: str) -> str:
@@ -89,23 +111,15 @@ def _caption(block: dict[str, Any]) -> str:
     return f"{block['title']}{answers}. {block['caption']}"
 
 
-def _own_versions() -> dict[str, str]:
-    """Of what drew the page. A conda environment runs kmeanslab from its source, unlisted."""
-    versions = {"Python": platform.python_version()}
-    for name in ("kmeanslab", "matplotlib", "pandas"):
-        with suppress(metadata.PackageNotFoundError):
-            versions[name] = metadata.version(name)
-    return versions
-
-
-def _as_rst(captions: dict[str, str]) -> str:
-    """The captions for `snakemake --report`, which cuts each out between its two marks."""
-    escaped = (
-        re.sub(r"([^\w\s]|_)", r"\\\1", " ".join(text.split())) for text in captions.values()
-    )
-    return "".join(
-        f"<<{name}>>\n{text}\n<<end>>\n" for name, text in zip(captions, escaped, strict=True)
-    )
+def _copy_for_snakemake(folder: Path, captions: dict[str, str]) -> None:
+    """`snakemake --report` packs the folder .report. It cuts each caption out at its marks."""
+    for part, (suffix, _) in FORMATS.items():
+        (folder / ".report" / part).mkdir(parents=True, exist_ok=True)
+        with (folder / part / "captions.rst").open("w", encoding="utf-8") as file:
+            for path in filter(lambda path: path.startswith(part), captions):
+                shutil.copy(folder / f"{path}.{suffix}", folder / ".report" / part)
+                text = re.sub(r"([^\w\s]|_)", r"\\\1", " ".join(captions[path].split()))
+                file.write(f"<<{Path(path).name}>>\n{text}\n<<end>>\n")
 
 
 def _write(block: Figure | Table | str, folder: Path) -> dict[str, Any]:

@@ -22,15 +22,15 @@ class Study:
         self.outputs = StudyOutputs(folder)
         self.manifest: dict[str, Any] = self.outputs.manifest
         self.datasets: dict[str, Any] = self.manifest["datasets"]
-        self.runs = pd.read_csv(
+        runs = pd.read_csv(
             self.outputs.runs_path,
             keep_default_na=False,
             na_values=[""],
             dtype=dict.fromkeys(_TEXT, str),
         )
+        self.runs = runs[runs.cost.notna()]  # without the cells that failed
         self.looks = looks(self.runs.algorithm)
-        self.repeats: int = self.runs.repeat.nunique()
-        self.recommended: dict[str, int] = {}  # each data set's K, once it has been chosen
+        self.repeats: int = self.manifest["repeats"]
         # What captions say of intervals. One repeat has none.
         self.bands = "Bands and bars are 95% intervals." if self.repeats > 1 else ""
         self.bars = "Bars are 95% intervals." if self.repeats > 1 else ""

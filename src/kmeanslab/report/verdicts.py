@@ -2,26 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
 
 import pandas as pd
 
 from kmeanslab.report.columns import in_words, listed
 from kmeanslab.report.document import Section
-from kmeanslab.study.claims.rule import FAILS, HOLDS, UNDECIDED, Claim
+from kmeanslab.study.claims import FAILS, HOLDS, UNDECIDED, Claim
 
-OURS = "Our method"
 VERBS = {
     HOLDS: ("holds", "hold"),
     FAILS: ("does not hold", "do not hold"),
     UNDECIDED: ("is undecided", "are undecided"),
 }
 Worded = dict[str, str]
-
-
-def paper_a(settings: dict[str, Any]) -> str:
-    """Whose claims a study of blobs or images judges. Only the paper's own counts in its tally."""
-    return "Paper A" if settings["paper"] else "Paper A, on other data"
 
 
 def claims_frame(sections: list[Section]) -> pd.DataFrame:

@@ -3,6 +3,10 @@
 import inspect
 import random
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
 from importlib import import_module, util
 from pathlib import Path
 from traceback import extract_tb
@@ -12,70 +16,84 @@ import numpy as np
 
 from kmeanslab.errors import InputError
 
+LOADING_SECONDS = 300
 _USUAL_K_PARAMS = ("n_clusters", "n_components", "k")
 
 
-class Estimator:
-    """`name` is `module:Class` or `file.py:Class`. All that can be checked unfitted, is."""
+class Misconfigured(InputError):
+    """The config doesn't fit the class."""
 
-    def __init__(
-        self, name: str, params: dict[str, Any], k_param: str | None, hinted: bool
-    ) -> None:
-        self.name, self.params, self.kind = name, params, _load(name)
-        signature = inspect.signature(self.kind)
-        self.accepted = list(signature.parameters)
-        self.k_param = k_param or next((p for p in _USUAL_K_PARAMS if p in self.accepted), "")
-        takes = f"It takes: {', '.join(self.accepted) or 'nothing'}."
-        if not self.k_param:
-            raise InputError(f"{name}: set k_param to its parameter for K. {takes}")
-        for key in params.keys() & {self.k_param, "random_state"}:
-            raise InputError(f"{name}: the study's k and seed set {key}; take it out of params.")
+
+@dataclass
+class Estimator:
+    name: str  # module:Class or file.py:Class
+    params: dict[str, Any]
+    k_param: str | None
+    hinted: bool
+
+    def check(self) -> None:
+        """All that can be checked without a fit."""
+        kind = load(self.name)
+        signature = inspect.signature(kind)
+        takes = f"It takes: {', '.join(signature.parameters) or 'nothing'}."
+        set_by_study = self._set_by_study(1, 0)
+        if "" in set_by_study:
+            raise Misconfigured(f"{self.name}: set k_param to its parameter for K. {takes}")
+        for key in self.params.keys() & {*set_by_study, "random_state"}:
+            raise Misconfigured(
+                f"{self.name}: the study's k and seed set {key}; take it out of params."
+            )
         try:
-            signature.bind(**self._arguments(1, 0))
+            signature.bind(**self.params, **set_by_study)
         except TypeError as error:
-            raise InputError(f"{name}: {error}. {takes}") from None
-        if not hasattr(self.kind, "fit"):
-            raise InputError(f"{name} has no method fit.")
+            raise Misconfigured(f"{self.name}: {error}. {takes}") from None
+        if not hasattr(kind, "fit"):
+            raise Misconfigured(f"{self.name} has no method fit.")
         try:
-            inspect.signature(self.kind.fit).bind("self", "X", *["y"] * hinted)
+            inspect.signature(kind.fit).bind("self", "X", *["y"] * self.hinted)
         except TypeError:
-            fault = "takes no hints; remove" if hinted else "needs more than X; for hints, set"
-            raise InputError(f"{name}: its fit {fault} `hinted: true`.") from None
+            fault = "takes no hints; remove" if self.hinted else "needs more than X; for hints, set"
+            raise Misconfigured(f"{self.name}: its fit {fault} `hinted: true`.") from None
 
     def fit(self, X: np.ndarray, k: int, hints: np.ndarray | None, seed: int) -> tuple[Any, Any]:
         """The fitted model, and its labels."""
         # For estimators that draw from the global generators.
         random.seed(seed)
         np.random.seed(seed)
-        try:
-            model = self.kind(**self._arguments(k, seed))
+        with blaming(self.name):
+            model = load(self.name)(**self.params, **self._set_by_study(k, seed))
             model.fit(*((X,) if hints is None else (X, hints.copy())))
-        except Exception as error:
-            frames, home = extract_tb(error.__traceback__), inspect.getfile(self.kind)
-            lines = [f" in line {frame.lineno}" for frame in frames if frame.filename == home]
-            place = "".join(lines[-1:])
-            raise InputError(
-                f"{self.name} failed{place}: {type(error).__name__}: {error}"
-            ) from error
-        if hasattr(model, "labels_"):
-            return model, np.asarray(model.labels_)
-        if hasattr(model, "predict"):
-            return model, np.asarray(model.predict(X))
+            if hasattr(model, "labels_"):
+                return model, np.asarray(model.labels_)
+            if hasattr(model, "predict"):
+                return model, np.asarray(model.predict(X))
         raise InputError(f"{self.name} has neither labels_ nor predict after fit.")
 
-    def _arguments(self, k: int, seed: int) -> dict[str, Any]:
-        seeded = {"random_state": seed} if "random_state" in self.accepted else {}
-        return self.params | {self.k_param: k} | seeded
+    def _set_by_study(self, k: int, seed: int) -> dict[str, Any]:
+        accepted = inspect.signature(load(self.name)).parameters
+        k_param = self.k_param or next((p for p in _USUAL_K_PARAMS if p in accepted), "")
+        return {k_param: k} | ({"random_state": seed} if "random_state" in accepted else {})
 
 
-def _load(name: str) -> Any:
-    home, _, attribute = name.rpartition(":")
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Turn whatever a user's code raises into a message that names its line."""
     try:
+        yield
+    except (Exception, SystemExit) as error:
+        home = Path(name.rpartition(":")[0]).name
+        frames = [f for f in extract_tb(error.__traceback__) if Path(f.filename).name == home]
+        place = f" in line {frames[-1].lineno}" if frames else ""
+        raise InputError(f"{name} failed{place}: {type(error).__name__}: {error}") from error
+
+
+@cache
+def load(name: str) -> Any:
+    home, _, attribute = name.rpartition(":")
+    with blaming(name):
         module = _run_file(Path(home)) if home.endswith(".py") else import_module(home)
-    except ImportError as error:
-        raise InputError(f"{name} can't be imported: {error}.") from error
     if not hasattr(module, attribute):
-        raise InputError(f"{home} has no class {attribute}.")
+        raise Misconfigured(f"{home} defines no {attribute}.")
     return getattr(module, attribute)
 
 

@@ -1,7 +1,8 @@
-"""Reading what a finished study left in results/<study>/, from the folder the workflow ran in."""
+"""Reading what a finished study left in results/<study>/."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -32,6 +33,17 @@ class View:
         return (centres - self.mean) @ self.components.T
 
 
+class _PreparedVersion1(Prepared):
+    """Version 1 had a folder for each state of a data set, with a file for each array."""
+
+    def __init__(self, rows_file: Path, facts: dict[str, Any]) -> None:
+        self.rows_file, self.info = rows_file, next(iter(facts["sources"]), {})  # for its sha256
+
+    def array(self, name: str) -> np.ndarray | None:
+        path = Path(self.rows_file).with_name(f"{name}.npy")
+        return np.load(path) if path.exists() else None
+
+
 class StudyOutputs:
     """A `row` is any mapping with the identifying columns of runs.csv."""
 
@@ -39,7 +51,7 @@ class StudyOutputs:
         self.folder = Path(folder)
         self.runs_path = self.folder / "runs.csv"
         self.manifest: dict[str, Any] = json.loads((self.folder / "study.json").read_text())
-        self._root = self.folder.absolute().parents[1]
+        self._root = self.folder.resolve() / self.manifest.get("root", "../..")
         self._open = lru_cache(16)(lambda path: np.load(self._root / path))
         self._fits = {
             (name, fit["algorithm"], fit["k"], fit["reduction"]): fit["path"]
@@ -65,6 +77,7 @@ class StudyOutputs:
         return self._open(path)["clean"].astype(np.int32) if path else None
 
     def view(self, dataset: str) -> View:
+        self._prepared(dataset)
         return View(**self._open(self._files(dataset)["view"]))
 
     def centres(self, row: Row) -> np.ndarray:
@@ -75,13 +88,33 @@ class StudyOutputs:
 
     def history(self, row: Row) -> np.ndarray:
         fit, name = self._cell(row)
-        return fit["histories"][slice(*from_json(fit["cells"])[name]["history"])]
+        return fit["histories"][slice(*from_json(fit["cells"])[name].get("history", (0, 0)))]
+
+    def outdated(self) -> list[str]:
+        """The data sets whose prepared rows are no longer those that this study ran on."""
+        return [name for name in self.manifest["datasets"] if not self._find(name)]
 
     def _files(self, dataset: str) -> dict[str, Any]:
         return self.manifest["datasets"][dataset]["files"]
 
     def _prepared(self, dataset: str) -> Prepared:
-        return Prepared(self._root / self._files(dataset)["data"])
+        if not (prepared := self._find(dataset)):
+            raise InputError(
+                f"{dataset} has changed or gone since the study {self.folder.name} ran, so its "
+                "rows may not match that study's labels. Run the study again."
+            )
+        return prepared
+
+    def _find(self, dataset: str) -> Prepared | None:
+        facts, files = self.manifest["datasets"][dataset], self._files(dataset)["data"]
+        with suppress(OSError, InputError):
+            if isinstance(files, str):
+                prepared: Prepared = _PreparedVersion1(self._root / files / "rows.npy", facts)
+            else:
+                prepared = Prepared(*(self._root / file for file in files))
+            if prepared.info.get("checksum") == facts.get("checksum") and prepared.rows.size:
+                return prepared
+        return None
 
     def _cell(self, row: Row) -> tuple[Any, str]:
         algorithm = str(row["algorithm"])
@@ -95,3 +128,31 @@ class StudyOutputs:
         if f"{what}/{name}" not in fit:
             raise InputError(f"The {what} of this cell are not kept: see the column `stored`.")
         return fit[f"{what}/{name}"]
+
+
+def failure_lines(failures: list[dict[str, Any]]) -> list[str]:
+    """A sentence for each algorithm that failed, with its first cause."""
+    lines = []
+    for algorithm in dict.fromkeys(failure["algorithm"] for failure in failures):
+        first, *others = (failure for failure in failures if failure["algorithm"] == algorithm)
+        cells = first["cells"] + sum(failure["cells"] for failure in others)
+        lines.append(
+            f"`{algorithm}` failed in {cells:,} cell{'s' * (cells > 1)}, first on "
+            f"`{first['dataset']}` at K = {first['k']}. {first['cause']}"
+        )
+    return lines
+
+
+def raise_failures(results: Path, studies: Iterable[str]) -> None:
+    """End a run with the causes, if cells of these studies failed."""
+    folders = [results / name for name in studies if (results / name / "study.json").exists()]
+    lines = [
+        f"  {folder.name}: {line}"
+        for folder in folders
+        for line in failure_lines(StudyOutputs(folder).manifest.get("failures", []))
+    ]
+    if lines:
+        heading = (
+            "Some cells failed. The results hold the rest, and the next run tries these again."
+        )
+        raise InputError("\n".join([heading, *lines]))

@@ -112,10 +112,22 @@ def intervals(summary: pd.DataFrame) -> pd.Series:
 
 def ranks(rows: pd.DataFrame, value: str = "cost") -> pd.Series:
     """Each row's rank among the algorithms of its cell: 1 is the lowest, and ties share a mean."""
-    shared = [column for column in CELL if column != "algorithm" and column in rows]
-    cell = rows.groupby(shared, sort=False, dropna=False).ngroup()
+    cell = _cell_numbers(rows)
     scale = rows[value].abs().groupby(cell).transform("min").where(lambda least: least > 0, 1)
     return (rows[value] / scale / TIE).round().groupby(cell).rank()
+
+
+def shared_by_all(rows: pd.DataFrame) -> pd.DataFrame:
+    """The cells that have the most algorithms, so that none gains by failing at the hard ones."""
+    cell = _cell_numbers(rows)
+    present = rows.algorithm.groupby(cell).agg(frozenset)
+    return rows[cell.map(present) == max(present, key=len)]
+
+
+def _cell_numbers(rows: pd.DataFrame) -> pd.Series:
+    """Equal for rows that differ only in their algorithm."""
+    shared = [column for column in CELL if column != "algorithm" and column in rows]
+    return rows.groupby(shared, sort=False, dropna=False).ngroup()
 
 
 def _with_logs(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -4,46 +4,55 @@ import json
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
+from kmeanslab.errors import InputError
+from kmeanslab.study.contents import content_hash
 
+
+@dataclass
 class Prepared:
-    """A folder with rows.npy, info.json, and perhaps more arrays of one entry a row."""
+    """A data set as the rule `prepare` or `reduce` writes it."""
 
-    def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(folder)
+    rows_file: str | Path  # a .npy file, or a link to the user's own
+    columns_file: str | Path  # a .npz file of `info`, and of arrays with one entry a row
 
     @cached_property
     def info(self) -> dict[str, Any]:
-        return json.loads((self.folder / "info.json").read_text())
+        with np.load(self.columns_file) as columns:
+            return from_json(columns["info"])
 
     @cached_property
     def rows(self) -> np.ndarray:
-        return np.asarray(np.load(self.folder / "rows.npy", mmap_mode="r"))
+        path = Path(self.rows_file)
+        if path.is_symlink() and not (path.exists() and content_hash(path) == self.info["sha256"]):
+            raise InputError(f"{path.resolve()} has changed. Run the workflow again.")
+        return np.asarray(np.load(path, mmap_mode="r"))
 
     def array(self, name: str) -> np.ndarray | None:
-        path = self.folder / f"{name}.npy"
-        return np.load(path, mmap_mode="r") if path.exists() else None
+        with np.load(self.columns_file) as columns:
+            return columns.get(name)
 
 
-def save_blocks(path: Path, rows: int, blocks: Iterable[np.ndarray]) -> None:
-    """Write a .npy file from runs of rows, holding one at a time."""
-    with path.open("wb") as file:
-        for number, block in enumerate(map(np.ascontiguousarray, blocks)):
-            if number == 0:
-                header = np.lib.format.header_data_from_array_1_0(block)
-                np.lib.format.write_array_header_1_0(
-                    file, header | {"shape": (rows, block.shape[1])}
-                )
-            file.write(block.data)
+def on_disk(file: IO[bytes], rows: int, blocks: Iterable[np.ndarray]) -> np.ndarray:
+    """Write a .npy file from runs of rows, holding one at a time, and map it."""
+    for number, block in enumerate(map(np.ascontiguousarray, blocks)):
+        if number == 0:
+            shape, header = (rows, block.shape[1]), np.lib.format.header_data_from_array_1_0(block)
+            np.lib.format.write_array_header_1_0(file, header | {"shape": shape})
+            start = file.tell()
+        file.write(block.data)
+    file.flush()
+    return np.memmap(file, block.dtype, "r", start, shape)
 
 
 @contextmanager
-def archive(path: Path) -> Iterator[Callable[[str, Any], None]]:
+def archive(path: str | Path) -> Iterator[Callable[[str, Any], None]]:
     """Write a .npz file member by member. What is no array is stored as JSON."""
     with zipfile.ZipFile(path, "w") as zipped:
 

@@ -1,7 +1,7 @@
 """Which K to take, where a study has several."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 import pandas as pd
 from matplotlib.figure import Figure as Drawing
@@ -11,7 +11,14 @@ from kmeanslab.report.document import Figure, Section, Table
 from kmeanslab.report.palette import MUTED, Look
 from kmeanslab.report.study import Study
 from kmeanslab.report.tables import means
-from kmeanslab.study.choose_k import SAMPLE_ROWS, Candidate, Silhouette, recommend, stability
+from kmeanslab.study.choose_k import (
+    SAMPLE_ROWS,
+    Candidate,
+    Recommendation,
+    Silhouette,
+    recommend,
+    stability,
+)
 from kmeanslab.study.statistics import summarise
 
 MOST_REPEATS_SCORED = 10
@@ -24,23 +31,28 @@ METHOD = (
 )
 
 
+@lru_cache(1)
+def recommendations(study: Study) -> dict[str, tuple[pd.DataFrame, Recommendation]]:
+    """For each data set that has several Ks: the runs with their scores, and the K to take."""
+    found = {}
+    for name, rows in study.clean.groupby("dataset", sort=False):
+        if (rows := _of_cheapest(rows)).k.nunique() > 1:
+            rows = _scored(study, name, rows)
+            scores = rows.groupby("k")[list(SCORES)].mean()
+            found[name] = rows, recommend(Candidate(*values) for values in scores.itertuples())
+    return found
+
+
 def choosing(study: Study) -> Iterator[Section]:
     blocks: list[Figure | Table | str] = []
     scored, advice = [], []
-    for name, rows in study.clean.groupby("dataset", sort=False):
-        if rows.k.nunique() == 1:
-            continue
-        rows = _scored(study, name, rows)
-        scores = rows.groupby("k")[list(SCORES)].mean()
-        choice = recommend(Candidate(*values) for values in scores.itertuples())
+    for name, (rows, choice) in recommendations(study).items():
+        algorithm = rows.algorithm.iloc[0]
         scored.append(rows)
-        study.recommended[name] = choice.k
-        advice.append((name, rows.algorithm.iloc[0], choice.k, choice.reason))
-        if len(scores) > 2 and len(blocks) < MOST_DRAWN:
-            caption = (
-                f"From {rows.algorithm.iloc[0]}. The line marks the recommended K. {study.bands}"
-            )
-            draw = partial(_draw, rows, study.looks[rows.algorithm.iloc[0]], choice.k)
+        advice.append((name, algorithm, choice.k, choice.reason))
+        if rows.k.nunique() > 2 and len(blocks) < MOST_DRAWN:
+            caption = f"From {algorithm}. The line marks the recommended K. {study.bands}"
+            draw = partial(_draw, rows, study.looks[algorithm], choice.k)
             blocks.append(Figure(f"choose_k_{name}", f"Scores of each K: {name}", caption, draw))
     if not scored:
         return
@@ -59,11 +71,16 @@ def choosing(study: Study) -> Iterator[Section]:
     yield Section("Choosing K", [METHOD, *blocks], [] if study.manifest["paper"] else findings)
 
 
+def _of_cheapest(rows: pd.DataFrame) -> pd.DataFrame:
+    """The runs of the cheapest algorithm that has every K. Hints would make any K look stable."""
+    algorithms = rows.groupby("algorithm", sort=False).agg(
+        ks=("k", "nunique"), hinted=("hinted", "first"), cost=("cost_over_best", "mean")
+    )
+    best = algorithms.sort_values(["ks", "hinted", "cost"], ascending=[False, True, True]).index[0]
+    return rows[(rows.algorithm == best) & (rows.repeat < MOST_REPEATS_SCORED)]
+
+
 def _scored(study: Study, name: str, rows: pd.DataFrame) -> pd.DataFrame:
-    """The cheapest algorithm's runs with their scores. Hints would make any K look stable."""
-    free = rows if rows.hinted.all() else rows[~rows.hinted]
-    algorithm = free.groupby("algorithm", sort=False).cost_over_best.mean().idxmin()
-    rows = rows[(rows.algorithm == algorithm) & (rows.repeat < MOST_REPEATS_SCORED)]
     silhouette = Silhouette(study.outputs.rows(name))
     parts = []
     for _, runs in rows.groupby("k"):

@@ -13,7 +13,7 @@ from kmeanslab.report.columns import duration, in_words, listed
 from kmeanslab.report.document import Figure, Section, Table
 from kmeanslab.report.study import MOST_DATASETS_DRAWN, Study, some
 from kmeanslab.report.tables import means
-from kmeanslab.study.statistics import TIE, mean_of, pair, ranks, ratio, summarise
+from kmeanslab.study.statistics import TIE, mean_of, pair, ranks, ratio, shared_by_all, summarise
 
 MOST_PANELS = 9
 NEGLIGIBLE = 1e-4  # a gap in cost that no reader would act on
@@ -26,7 +26,8 @@ BEST_KNOWN = (
 
 
 def comparison(study: Study) -> Iterator[Section]:
-    rows = study.plain.assign(rank=ranks(study.plain), excess=study.plain.cost_over_best - 1)
+    rows = shared_by_all(study.plain)
+    rows = rows.assign(rank=ranks(rows), excess=rows.cost_over_best - 1)
     order = rows.groupby("algorithm", sort=False).cost_over_best.mean().sort_values(kind="stable")
     names = list(order.index)
     ranking = means(rows, ["algorithm"], ["cost_over_best", "rank", "seconds"])
@@ -35,6 +36,8 @@ def comparison(study: Study) -> Iterator[Section]:
     pooled = f"Means over {'every ' + listed(over) if over else 'the runs'}{_reduction_note(study)}"
 
     blocks: list[Figure | Table | str] = [BEST_KNOWN]
+    if len(rows) < len(study.plain):
+        blocks.append("The ranking covers only the cells in which none of these algorithms failed.")
     if study.repeats == 1:
         blocks.append("With one repeat there are no intervals, and small gaps may be chance.")
     blocks.append(Table("ranking", "Ranking", f"{pooled}. {study.brackets}", ranking))
@@ -42,7 +45,7 @@ def comparison(study: Study) -> Iterator[Section]:
         caption = f"{pooled}. Further left is better. {study.bars}"
         draw = partial(_draw_ranking, study, rows, names)
         blocks.insert(-1, Figure("ranking", "Cost, rank and time of each algorithm", caption, draw))
-        blocks += [_time_figure(study, rows), _paired_table(study, rows, names)]
+        blocks += [_time_figure(study, rows), _paired_table(study.plain, names)]
     blocks.append(_summary_table(study))
     yield Section("Algorithms", blocks, _findings(rows, names))
 
@@ -125,7 +128,7 @@ def _time_figure(study: Study, rows: pd.DataFrame) -> Figure:
     return Figure("cost_against_time", "Cost against time", f"{caption} {study.bars}", draw)
 
 
-def _paired_table(study: Study, rows: pd.DataFrame, names: list[str]) -> Table:
+def _paired_table(rows: pd.DataFrame, names: list[str]) -> Table:
     of = dict(tuple(rows.groupby("algorithm")))
     lines = []
     for first, second in combinations(names, 2):

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure as Drawing
 
 from kmeanslab.report import plots, style
 from kmeanslab.report.document import Figure, Section, Table
+from kmeanslab.report.sections.choosing import recommendations
 from kmeanslab.report.study import Study, cheapest, some
 
 MOST_PANELS = 6
@@ -52,13 +53,14 @@ def scatter(ax: Axes, study: Study, run: pd.Series, projected: bool) -> None:
 
 
 def _clusters(study: Study) -> Figure:
+    chosen = {name: choice.k for name, (_, choice) in recommendations(study).items()}
     rows = study.clean
     rows = rows[rows.dataset.isin(some(rows.dataset, MOST_PANELS))]
     ks_each = MOST_PANELS // rows.dataset.nunique() if study.varying("dataset") else 3
     runs = [
         cheapest(case[case.k == k])
         for name, case in rows.groupby("dataset", sort=False)
-        for k in _around(sorted(set(case.k)), study.recommended.get(name), ks_each)
+        for k in _around(sorted(set(case.k)), chosen.get(name), ks_each)
     ]
 
     def draw() -> Drawing:

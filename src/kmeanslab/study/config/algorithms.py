@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import JsonValue, ValidationInfo, model_validator
+from pydantic import JsonValue, PositiveFloat, ValidationInfo, model_validator
 
 from kmeanslab.cluster.registry import ALGORITHMS, check_params
 from kmeanslab.study.config.base import Name, Settings, beside_config, near_config, not_among
@@ -18,6 +18,7 @@ class AlgorithmSettings(Settings):
     params: dict[str, JsonValue] = {}
     hinted: bool = False
     k_param: str | None = None
+    timeout: PositiveFloat | None = None  # seconds for one cell
 
     @model_validator(mode="before")
     @classmethod
@@ -31,7 +32,7 @@ class AlgorithmSettings(Settings):
         if self.estimator:
             self.estimator = _locate(self.estimator, info)
             return self
-        for key in self.model_fields_set & {"hinted", "k_param"}:
+        for key in self.model_fields_set & {"hinted", "k_param", "timeout"}:
             raise ValueError(f"{key} applies only to an estimator.")
         self.method = self.method or self.name
         if self.method not in ALGORITHMS:

@@ -67,12 +67,12 @@ def distinct(values: list[T]) -> list[T]:
 def near_config(path: str | Path, info: ValidationInfo) -> Path:
     """Where a user's file is, or should be. The validation's context lists the configs' folders."""
     places = [Path(folder, Path(path).expanduser()) for folder in info.context or ["."]]
-    return next(filter(Path.is_file, places), places[0])
+    return next(filter(Path.exists, places), places[0])
 
 
 def beside_config(path: str, info: ValidationInfo) -> str:
     found = near_config(path, info)
-    if not found.is_file():
+    if not found.exists():
         raise ValueError(f"there is no file {found}. Paths are relative to the config file.")
     return str(found)
 

@@ -3,9 +3,10 @@
 from dataclasses import fields
 from typing import Any, Literal, Self
 
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import Field, PrivateAttr, create_model, model_validator
 
 from kmeanslab.io.settings import APPLICABLE, ReadSettings, format_of
+from kmeanslab.options import SCALES
 from kmeanslab.study.config.base import Settings, Several, UserFile
 
 ORIGINS = ("path", "source", "builtin")
@@ -13,28 +14,11 @@ GRAPH_KEYS = ("embedding", "dimensions", "unit_rows")
 GROWING_GRAPH_SNAPSHOTS = 3
 
 
-class ReadOptions(Settings):
-    """How to read a user's file; see `ReadSettings`."""
-
-    missing_values: Several[str] = []
-    sheet: str | None = None
-    array: str | None = None
-    delimiter: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    header: bool | None = None
-    skip_rows: int | None = None
-    skip_footer: int | None = None
-
-    def reading(self) -> dict[str, Any]:
-        """The arguments of `ReadSettings` that differ from its defaults."""
-        keys = {field.name for field in fields(ReadSettings)}
-        return self.model_dump(include=keys, exclude_defaults=True)
-
-    @model_validator(mode="after")
-    def _readable(self) -> Self:
-        ReadSettings(**self.reading())
-        return self
+_READING: dict[str, Any] = {
+    field.name: (Several[str], []) if field.default == () else (field.type, field.default)
+    for field in fields(ReadSettings)
+}
+ReadOptions: Any = create_model("ReadOptions", __base__=Settings, **_READING)
 
 
 class DatasetSettings(ReadOptions):
@@ -46,13 +30,7 @@ class DatasetSettings(ReadOptions):
         | None
     ) = None
 
-    id: str | None = None
-    truth: str | None = None
-    hints: Several[str] = []
-    features: Several[str] = []
-    ignore: Several[str] = []
-    missing: Literal["error", "drop", "mean", "median"] = "error"
-    scale: Literal["none", "standard", "minmax", "robust"] = "none"
+    scale: Literal[SCALES] = "none"  # type: ignore[valid-type]
     sample: int | None = Field(None, ge=1)
 
     embedding: Literal["spectral", "pairs"] = "spectral"
@@ -60,6 +38,10 @@ class DatasetSettings(ReadOptions):
     unit_rows: bool = False
 
     _snapshot: int = PrivateAttr(1)
+
+    def reading(self) -> dict[str, Any]:
+        """The arguments of `ReadSettings` that differ from its defaults."""
+        return self.model_dump(include=set(_READING), exclude_defaults=True)
 
     @property
     def is_graph(self) -> bool:
@@ -89,6 +71,7 @@ class DatasetSettings(ReadOptions):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        ReadSettings(**self.reading())
         if sum(bool(getattr(self, origin)) for origin in ORIGINS) != 1:
             raise ValueError("a data set takes exactly one of path, source and builtin.")
         if self.source and not self.format:

@@ -1,6 +1,5 @@
 """From config files to one checked `Config`."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,9 +8,10 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from kmeanslab.errors import InputError
+from kmeanslab.io.sources import Source, load_sources
 from kmeanslab.study.config.base import Name, Settings, Several, not_among
 from kmeanslab.study.config.datasets import ORIGINS, DatasetSettings
-from kmeanslab.study.config.document import read_document, with_types
+from kmeanslab.study.config.layers import Layer, file_layer, merged
 from kmeanslab.study.config.pictures import BlobsStudy, ImagesStudy
 from kmeanslab.study.config.predictors import KINDS, Column, NearestNeighbour, ResNet18
 from kmeanslab.study.config.studies import ClusteringStudy, Part
@@ -33,64 +33,58 @@ class _Document(Settings):
     gpu: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class Config:
     datasets: dict[str, DatasetSettings]
     studies: dict[str, Any]
-    groups: dict[str, list[str]]
+    #: Each study and each group, with its studies. `all` is the user's own studies, or the demo.
+    targets: dict[str, list[str]]
+    sources: dict[str, Source]
     gpu: bool
-    #: What runs when no target is named: the user's own studies, or else the demo.
-    default: list[str]
 
 
 @dataclass
 class _Entry:
     settings: dict[str, Any]
     origin: str
-    folder: Path
-    #: Where else to look for its files: the folders of the configs that it amends.
-    earlier: tuple[Path, ...] = ()
-
-    def amended(self, settings: dict[str, Any], origin: str, folder: Path) -> "_Entry":
-        return _Entry(self.settings | settings, origin, folder, (self.folder, *self.earlier))
+    #: Where to look for its files: beside its config, then beside the configs that it amends.
+    folders: tuple[Path, ...]
 
 
-def load_config(shipped: Path, own: Iterable[Path] = (), overrides: Any = None) -> Config:
-    """Lay the user's files, then the values of `--config`, over the shipped config."""
-    paths = dict.fromkeys(Path(os.path.relpath(path)) for path in (shipped, *own))
-    layers = [(read_document(path), str(path), path.parent) for path in paths]
-    layers.append((with_types(overrides or {}), "--config", Path()))
-
+def load_config(root: Path, layers: Iterable[Layer] = ()) -> Config:
+    """Lay the user's settings over the config that is shipped in the folder `root`."""
+    shipped = file_layer(root / "config.yaml")
     entries: dict[str, dict[str, _Entry]] = {"datasets": {}, "studies": {}}
     groups: dict[str, list[str]] = {}
     gpu, own_studies = False, []
-    for position, (content, origin, folder) in enumerate(layers):
-        document = _check(_Document, _Entry(content, origin, folder))
+    for layer in (shipped, *(layer for layer in layers if layer.origin != shipped.origin)):
+        document = _check(_Document, _Entry(layer.content, layer.origin, (layer.folder,)))
         groups |= document.groups
         gpu = document.gpu if "gpu" in document.model_fields_set else gpu
         for section, known in entries.items():
             for name, settings in getattr(document, section).items():
-                amends = name in known and not settings.keys() & _DEFINING_KEYS[section]
-                known[name] = (
-                    known[name].amended(settings, origin, folder)
-                    if amends
-                    else _Entry(settings, origin, folder)
-                )
-        own_studies += list(document.studies) if position else []
+                folders: tuple[Path, ...] = (layer.folder,)
+                if name in known and not settings.keys() & _DEFINING_KEYS[section]:
+                    settings = merged(known[name].settings, settings)
+                    folders += known[name].folders
+                known[name] = _Entry(settings, layer.origin, folders)
+        own_studies += [] if layer is shipped else list(document.studies)
 
-    datasets, series = _datasets(entries["datasets"])
+    sources = load_sources(root / "data" / "sources.yaml")
+    datasets, series = _datasets(entries["datasets"], sources)
     studies = {name: _study(name, entry) for name, entry in entries["studies"].items()}
     for name, study in studies.items():
         if isinstance(study, ClusteringStudy):
             _link(study, datasets, series, f"{entries['studies'][name].origin}: studies.{name}")
-    _check_groups(groups, studies)
+    _check_targets(groups, studies, reserved=[p.stem for p in root.glob("workflow/scripts/*.py")])
     default = list(dict.fromkeys(own_studies)) or groups.get("demo", list(studies))
-    return Config(datasets, studies, groups, gpu, default)
+    targets = {"all": default} | {name: [name] for name in studies} | groups
+    return Config(datasets, studies, targets, sources, gpu)
 
 
 def _check(model: type[Model], entry: _Entry, *place: str) -> Model:
     try:
-        return model.model_validate(entry.settings, context=(entry.folder, *entry.earlier))
+        return model.model_validate(entry.settings, context=entry.folders)
     except ValidationError as error:
         problems = [_describe(problem, entry.origin, place) for problem in error.errors()]
         raise InputError("\n".join(problems)) from None
@@ -116,13 +110,15 @@ def _describe(problem: Any, origin: str, place: tuple[str, ...]) -> str:
 
 
 def _datasets(
-    entries: dict[str, _Entry],
+    entries: dict[str, _Entry], sources: dict[str, Source]
 ) -> tuple[dict[str, DatasetSettings], dict[str, list[str]]]:
     """The data sets, with each series of graphs as NAME_1, NAME_2...; and each series' members."""
     datasets: dict[str, DatasetSettings] = {}
     series: dict[str, list[str]] = {}
     for name, entry in entries.items():
         dataset = _check(DatasetSettings, entry, "datasets", name)
+        for unknown in set(dataset.source) - sources.keys():
+            raise InputError(f"datasets.{name}.source: {not_among(unknown, sources, 'source')}")
         members = {f"{name}_{member.snapshot}": member for member in dataset.snapshots()}
         for taken in members.keys() & entries.keys():
             raise InputError(f"{entry.origin}: datasets.{name}: its snapshot {taken} is taken.")
@@ -172,7 +168,10 @@ def _link(
     study.dataset = list(parts.values())
 
 
-def _check_groups(groups: dict[str, list[str]], studies: dict[str, Any]) -> None:
+def _check_targets(groups: dict[str, list[str]], studies: Any, reserved: list[str]) -> None:
+    """Each becomes a rule, so none may have the name of another."""
+    for name in {*groups, *studies} & {*reserved, "all", "all_studies", "logs"}:
+        raise InputError(f"The workflow itself uses the name {name}; choose another.")
     for name, members in groups.items():
         if name in studies:
             raise InputError(f"{name} names both a study and a group; rename one of them.")

@@ -9,7 +9,6 @@ import numpy as np
 
 from kmeanslab.arrays import as_rows
 from kmeanslab.cluster import registry, seeding, soft
-from kmeanslab.io.atomic import writing
 from kmeanslab.io.write import write_csv
 from kmeanslab.study.agreement import adjusted_rand
 
@@ -51,10 +50,7 @@ def run_blobs(
         for row, found in zip(rows, centres, strict=True)
         if row["part"] == "sweep" and row["repeat"] == shown
     ]
-    with writing(arrays) as draft:
-        np.savez(
-            draft, points=X, starts=starts, centres=centres, shown=shown, responsibilities=shares
-        )
+    np.savez(arrays, points=X, starts=starts, centres=centres, shown=shown, responsibilities=shares)
 
 
 def make_blobs(count: int, points: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

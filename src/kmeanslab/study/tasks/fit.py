@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,20 +13,40 @@ from kmeanslab.cluster import registry
 from kmeanslab.cluster.assign import own_distances
 from kmeanslab.cluster.lift import lift
 from kmeanslab.cluster.result import Clustering
+from kmeanslab.pipeline import fit_and_lift
 from kmeanslab.study.agreement import adjusted_rand, normalised_mutual_information
 from kmeanslab.study.draws import Draws, cell_seed
+from kmeanslab.study.running import describe
 from kmeanslab.study.store import Prepared, archive, cell_name, compact, from_json
-from kmeanslab.study.tasks.limits import check_feasible
+from kmeanslab.study.tasks.limits import check_memory
 from kmeanslab.study.timing import timed
 
-#: Called as `algorithm(X, k, hints=..., seed=...)`.
-Algorithm = Callable[..., Clustering]
+_BLOCK_VALUES = 1 << 20
 log = logging.getLogger(__name__)
 
 
-def fit(output: Path, method: str, params: dict[str, Any], **job: Any) -> None:
-    import_module(registry.ALGORITHMS[method].module)  # before the clock starts
-    fit_cells(output, partial(registry.fit, method, **params), **job)
+@dataclass
+class Inputs:
+    data: Prepared
+    reduced: Prepared | None
+    hints: str | None  # the file that the rule `predict` wrote
+    draws: Draws
+
+
+class Fitted(NamedTuple):
+    result: Clustering
+    scores: dict[str, Any]
+
+
+def fit(output: str, inputs: Inputs, method: str, params: dict[str, Any]) -> None:
+    """Run a built-in algorithm."""
+    module = import_module(registry.ALGORITHMS[method].module)  # before the clock starts
+    momentum = distance_sum
+    if method == "soft_kmeans":
+        weigh = partial(module.responsibilities, metric=params["metric"])
+        momentum = partial(mean_distance_sum, weigh=weigh)
+    algorithm = partial(registry.fit, method, **params)
+    write_cells(output, inputs, partial(fit_cell, algorithm, inputs, momentum=momentum))
 
 
 def distance_sum(X: np.ndarray, clustering: Clustering) -> float:
@@ -36,50 +56,76 @@ def distance_sum(X: np.ndarray, clustering: Clustering) -> float:
     return float(distances.sum(where=clustering.labels >= 0))
 
 
-def fit_cells(
-    output: Path,
-    algorithm: Algorithm,
-    data: Path,
-    draws: Draws,
-    reduced: Path | None = None,
-    hints: Path | None = None,
-    momentum_sum: Callable[[np.ndarray, Clustering], float] = distance_sum,
+def mean_distance_sum(X: np.ndarray, clustering: Clustering, weigh: Callable[..., Any]) -> float:
+    """For a soft one: the sum over centres of the mean distance, weighted by responsibility."""
+    centres = clustering.centres
+    weighted, mass = np.zeros((2, len(centres)))
+    step = max(1, _BLOCK_VALUES // centres.size)
+    for start in range(0, len(X), step):
+        rows = X[start : start + step]
+        shares = weigh(rows, centres, clustering.details["beta"])
+        weighted += np.einsum("nk,nk->k", shares, np.linalg.norm(rows[:, None] - centres, axis=2))
+        mass += shares.sum(axis=0)
+    return float(np.sum(weighted[mass > 0] / mass[mass > 0]))
+
+
+def fit_cell(
+    algorithm: Callable[..., Clustering],
+    inputs: Inputs,
+    hints: np.ndarray | None,
+    seed: int,
+    momentum: Callable[[np.ndarray, Clustering], float] = distance_sum,
+) -> Fitted:
+    """`algorithm` is called as `algorithm(X, k=..., hints=..., seed=...)`."""
+    X, reduced = inputs.data.rows, inputs.reduced.rows if inputs.reduced else None
+    solve = partial(algorithm, k=inputs.draws["k"], hints=hints, seed=seed)
+    (found, result), seconds = timed(partial(fit_and_lift, solve, X, reduced))
+    scores = {
+        "seconds": seconds,
+        "momentum_sum": momentum(X if reduced is None else reduced, found),
+    }
+    if reduced is None:
+        return Fitted(result, scores | {"stepped_cost": lift(X, result).cost})
+    result.history = np.array([[seconds, result.cost]])
+    return Fitted(result, scores | {"stepped_cost": result.cost, "reduced_cost": found.cost})
+
+
+def write_cells(
+    output: str,
+    inputs: Inputs,
+    fit_one: Callable[[np.ndarray | None, int], Fitted],
+    code_used: Callable[[], dict[str, Any]] = lambda: {"files": {}, "versions": {}},
 ) -> None:
-    X, truth = Prepared(data).rows, Prepared(data).array("truth")
-    space = Prepared(reduced).rows if reduced else X
-    check_feasible(X, draws["k"], draws["dataset"])
-    drawn = np.load(hints) if hints else None
+    """Call `fit_one(hints, seed)` for every cell. A cell that fails is recorded with its cause."""
+    draws, truth = inputs.draws, inputs.data.array("truth")
+    check_memory(inputs.data.rows, draws["k"], draws["dataset"])
+    drawn = np.load(inputs.hints) if inputs.hints else None
     levels = from_json(drawn["levels"]) if drawn else [("none", 0.0)]
-    clean = drawn["clean"] if drawn else None
-    lowest = min(rate for _, rate in levels)
-
-    def solve(given: np.ndarray | None, seed: int) -> tuple[Clustering, Clustering]:
-        found = algorithm(space, draws["k"], hints=given, seed=seed)
-        return found, lift(X, found) if reduced else found
-
-    cells, histories, position = {}, [], 0
+    clean, lowest = drawn["clean"] if drawn else None, min(rate for _, rate in levels)
+    cells: dict[str, dict[str, Any]] = {}
+    histories, position = [np.empty((0, 2))], 0
     with archive(output) as add:
         for model, rate in levels:
             for repeat in range(draws["repeats"]):
                 name, seed = cell_name(model, rate, repeat), cell_seed(draws, "fit", repeat)
-                given = drawn[name].astype(np.int32) if drawn else None
-                (found, result), seconds = timed(partial(solve, given, seed))
-                log.info("%s: cost %.8g in %.3g s", name, result.cost, seconds)
-                histories.append([[seconds, result.cost]] if reduced else result.history)
-                cells[name] = _scores(result, truth, clean) | {
-                    "seconds": seconds,
-                    "reduced_cost": found.cost if reduced else None,
-                    "stepped_cost": (result if reduced else lift(X, result)).cost,
-                    "momentum_sum": momentum_sum(space, found),
-                    "stored": repeat == 0 or rate == lowest,
-                    "seed": seed,
-                    "history": (position, position := position + len(histories[-1])),
-                }
-                if cells[name]["stored"]:
+                cell = cells[name] = {"seed": seed, "stored": False, "status": "failed"}
+                try:
+                    result, scores = fit_one(drawn[name].astype(np.int32) if drawn else None, seed)
+                except Exception as error:
+                    log.exception("%s failed", name)
+                    cell["cause"] = describe(error)
+                    continue
+                log.info("%s: cost %.8g in %.3g s", name, result.cost, scores["seconds"])
+                histories.append(result.history)
+                cell |= _scores(result, truth, clean) | scores | {"status": "ok"}
+                cell["history"] = position, (position := position + len(result.history))
+                if repeat == 0 or rate == lowest:
+                    cell["stored"] = True
                     add(f"centres/{name}", result.centres)
                     add(f"labels/{name}", compact(result.labels))
         add("cells", cells)
         add("histories", np.concatenate(histories))
+        add("outcome", code_used() | {"failed": any("cause" in cell for cell in cells.values())})
 
 
 def _scores(

@@ -1,27 +1,77 @@
-"""Anyone's scikit-learn-style estimator as an algorithm of a study."""
+"""Anyone's scikit-learn-style estimator as an algorithm of a study. It runs in a `Worker`."""
 
-import logging
+import sys
 import time
-from functools import partial
-from pathlib import Path
+from contextlib import closing
+from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from kmeanslab.cluster.assign import assign, label_means
+from kmeanslab.cluster.lift import lift
 from kmeanslab.cluster.result import Clustering
 from kmeanslab.errors import InputError
-from kmeanslab.study.estimator import Estimator
-from kmeanslab.study.tasks.fit import fit_cells
-
-log = logging.getLogger(__name__)
+from kmeanslab.study import retries
+from kmeanslab.study.estimator import LOADING_SECONDS, Estimator
+from kmeanslab.study.running import check_unchanged
+from kmeanslab.study.tasks.fit import Fitted, Inputs, distance_sum, fit_cell, write_cells
+from kmeanslab.study.worker import Worker, WorkerLost
 
 
 def fit(
-    output: Path, estimator: str, params: dict[str, Any], k_param: str | None, **job: Any
+    output: str, inputs: Inputs, estimator: str, params: Any, k_param: Any, timeout: float | None
 ) -> None:
-    loaded = Estimator(estimator, params, k_param, hinted="hints" in job)
-    fit_cells(output, partial(_cluster, loaded), **job)
+    plugin, worker = Estimator(estimator, params, k_param, bool(inputs.hints)), Worker()
+    # The worker maps the rows itself, so it must get their paths and not what is loaded here.
+    paths = replace(inputs, data=replace(inputs.data))
+    paths.reduced = inputs.reduced and replace(inputs.reduced)
+
+    @cache
+    def loading_fault() -> str:
+        try:
+            worker.call(_load, plugin, paths, timeout=LOADING_SECONDS)
+        except InputError as error:
+            return str(error)
+        return ""
+
+    def fit_one(hints: np.ndarray | None, seed: int) -> Fitted:
+        if loading_fault():
+            raise InputError(loading_fault())
+        try:
+            algorithm = partial(_cluster, plugin)
+            return worker.call(fit_cell, algorithm, paths, hints, seed, timeout=timeout)
+        except WorkerLost:
+            loading_fault.cache_clear()
+            raise
+
+    def code_used() -> dict[str, Any]:
+        used = worker.call(_code_used, timeout=None)
+        check_unchanged(used["files"])
+        return used
+
+    with closing(worker):
+        write_cells(output, inputs, fit_one, code_used)
+
+
+def _load(estimator: Estimator, inputs: Inputs) -> None:
+    """Load the class and our kernels, which must not count against a cell's timeout."""
+    retries.watch_shared_libraries()
+    estimator.check()
+    for data in filter(None, (inputs.data, inputs.reduced)):
+        few = data.rows[:2]
+        distance_sum(few, lift(few, Clustering(np.zeros((1, 1)), np.zeros(len(few), np.int32), 0)))
+
+
+def _code_used() -> dict[str, Any]:
+    packages = {name: module for name, module in sys.modules.items() if "." not in name}
+    versions = {
+        name: version
+        for name in sorted(packages.keys() - sys.stdlib_module_names)
+        if isinstance(version := getattr(packages[name], "__dict__", {}).get("__version__"), str)
+    }
+    return {"files": retries.loaded_files(), "versions": versions}
 
 
 def _cluster(
@@ -37,12 +87,17 @@ def _cluster(
             f"{k - 1}, or -1 for noise; it gave {labels.dtype} {labels.shape}: {np.unique(labels)}."
         )
     labels = np.maximum(labels.astype(np.int32), -1)
-    centres = np.asarray(getattr(model, "cluster_centers_", []), np.float64)
-    if centres.shape != (k, X.shape[1]) or not np.isfinite(centres).all():
-        log.info("It has no finite cluster_centers_ of K × columns, so the means stand in.")
+    if getattr(model, "cluster_centers_", None) is None:
         centres, mass = label_means(X, labels, k)
         centres[mass == 0] = centres[mass.argmax()]
-    centres = np.ascontiguousarray(centres)
+    else:
+        centres = np.ascontiguousarray(model.cluster_centers_, np.float64)
+    if centres.shape != (k, X.shape[1]) or not np.isfinite(centres).all():
+        raise InputError(
+            f"{estimator.name} must give finite cluster_centers_ of shape {(k, X.shape[1])}, or "
+            f"none; it gave {'' if np.isfinite(centres).all() else 'NaN or infinity in '}"
+            f"shape {centres.shape}."
+        )
     cost = assign(X, centres)[1]
     iterations = int(np.max(getattr(model, "n_iter_", None) or 0))
     return Clustering(centres, labels, cost, iterations, np.array([[seconds, cost]]), {})

@@ -13,7 +13,6 @@ from kmeanslab.arrays import as_rows
 from kmeanslab.cluster import registry
 from kmeanslab.cluster.assign import nearest
 from kmeanslab.errors import InputError
-from kmeanslab.io.atomic import writing
 from kmeanslab.io.images import read_image
 from kmeanslab.reduce.autoencoder import fit_autoencoder
 from kmeanslab.reduce.pca import fit_pca
@@ -57,8 +56,7 @@ def run_image(
         if fit.losses is not None and fit.repeat == 0:
             arrays[f"losses_{fit.size}"] = fit.losses
     facts = {"height": len(measured), "width": measured.shape[1], "colours": len(colours)}
-    with writing(output) as draft:
-        np.savez(draft, rows=json.dumps(rows), facts=json.dumps(facts), **arrays)  # type: ignore[arg-type]
+    np.savez(output, rows=json.dumps(rows), facts=json.dumps(facts), **arrays)  # type: ignore[arg-type]
 
 
 def _reductions(

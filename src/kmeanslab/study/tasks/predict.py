@@ -1,6 +1,6 @@
 """A study's hints. They are corrupted here, once, so that all algorithms get the same ones."""
 
-from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -8,44 +8,51 @@ import numpy as np
 from kmeanslab.errors import InputError
 from kmeanslab.hints import predictors
 from kmeanslab.hints.corruption import corrupt
-from kmeanslab.study.draws import cell_seed
+from kmeanslab.study.draws import Draws, cell_seed
 from kmeanslab.study.store import Prepared, archive, cell_name, compact
 
+#: A code for each row, and the codes' names; None where they number clusters and name no class.
+Hints = tuple[np.ndarray, list[str] | None]
 
-def noisy(output: Path, data: Path, clustered: Path, draws: Any) -> None:
-    save_hints(output, data, np.load(clustered)["labels"], None, draws)
 
-
-def nearest_neighbour(
-    output: Path, data: Path, reference: Path, clustered: Path, draws: Any
+def predict(
+    output: str,
+    data: Prepared,
+    inputs: dict[str, Any],
+    predictor: str,
+    options: dict[str, Any],
+    draws: Draws,
+    levels: list[tuple[str, float]],
 ) -> None:
-    labels = np.load(clustered)["labels"]
-    hints = predictors.nearest_neighbour(Prepared(data).rows, Prepared(reference).rows, labels)
-    save_hints(output, data, hints, None, draws)
-
-
-def column(output: Path, data: Path, name: str, draws: Any) -> None:
-    stored = Prepared(data).info["hint_columns"][name]
-    save_hints(output, data, np.load(data / f"{stored['array']}.npy"), stored["names"], draws)
-
-
-def classified(output: Path, data: Path, probabilities: Path, draws: Any) -> None:
-    scores = np.load(probabilities)
-    save_hints(output, data, scores.argmax(axis=1), list(map(str, range(scores.shape[1]))), draws)
-
-
-def save_hints(
-    output: Path, data: Path, hints: np.ndarray, names: list[str] | None, draws: Any
-) -> None:
-    """`names` is None where the hints are numbers of clusters, and so name no class."""
+    """`predictor` names a function below or in predict_file.py. It takes `inputs` and `options`."""
+    hints, names = resolve_name(predictor)(data, **inputs, **options)
     if hints.max() < 0:
         raise InputError(f"The predictor gives no row of {draws['dataset']} a label.")
-    X = Prepared(data).rows
     with archive(output) as add:
         add("clean", compact(hints))
         add("names", names)
-        add("levels", draws["levels"])
-        for model, rate in draws["levels"]:
+        add("levels", levels)
+        for model, rate in levels:
             for repeat in range(draws["repeats"]):
                 rng = np.random.default_rng(cell_seed(draws, "corruption", model, rate, repeat))
-                add(cell_name(model, rate, repeat), compact(corrupt(hints, rate, model, rng, X)))
+                spoilt = corrupt(hints, rate, model, rng, data.rows)
+                add(cell_name(model, rate, repeat), compact(spoilt))
+
+
+def noisy(data: Prepared, clustered: list[str]) -> Hints:
+    return np.load(clustered[0])["labels"], None
+
+
+def nearest_neighbour(data: Prepared, reference: list[str], clustered: list[str]) -> Hints:
+    labels = np.load(clustered[0])["labels"]
+    return predictors.nearest_neighbour(data.rows, Prepared(*reference).rows, labels), None
+
+
+def column(data: Prepared, name: str) -> Hints:
+    stored = data.info["hint_columns"][name]
+    return np.asarray(data.array(stored["array"])), stored["names"]
+
+
+def classified(data: Prepared, probabilities: str) -> Hints:
+    scores = np.load(probabilities)
+    return scores.argmax(axis=1), list(map(str, range(scores.shape[1])))

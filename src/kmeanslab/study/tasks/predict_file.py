@@ -5,61 +5,49 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from kmeanslab.errors import InputError
 from kmeanslab.hints.labels import encode
+from kmeanslab.io.published import read_resnet110
+from kmeanslab.io.read import read_labels
 from kmeanslab.study.store import Prepared
-from kmeanslab.study.tasks.predict import save_hints
+from kmeanslab.study.tasks import load_file
+from kmeanslab.study.tasks.predict import Hints
 
 
 def users_file(
-    output: Path,
-    data: Path,
-    file: Path,
-    column: str | None,
-    draws: Any,
-    table: Path | None = None,
-    reading: dict[str, Any] | None = None,
-) -> None:
+    data: Prepared, path: str, column: str | None, table: str = "", reading: Any = None
+) -> Hints:
     """`table` is the data set's own file, which may share a column of ids with the labels'."""
-    import pyarrow as pa
-
-    from kmeanslab.io.read import read_labels
-    from kmeanslab.study.tasks.prepare_file import read_as
-
     notes: list[str] = []
-    rows, ids = Prepared(data).info["rows_in_file"], Prepared(data).array("ids")
-    cells = read_as(table, reading or {}).cells if table else None
+    rows, ids = data.info["rows_in_file"], data.array("ids")
+    cells = load_file.users_file(Path(table), reading).cells if table else None
     if cells is None and ids is not None and len(ids) == rows:
-        cells = pa.table({"node": np.asarray(ids)})
-    labels = read_labels(file, rows, notes, column, cells)
+        cells = pa.table({"node": ids})
+    labels = read_labels(Path(path), rows, notes, column, cells)
     for note in notes:
         logging.getLogger(__name__).info(note)
-    _save(output, data, labels, draws)
+    return _encoded(data, labels)
 
 
-def resnet110(output: Path, data: Path, file: Path, draws: Any) -> None:
-    from kmeanslab.io.published import read_resnet110
-
-    classes, probabilities = read_resnet110(file)
-    prepared = Prepared(data)
-    truth, names = prepared.array("truth"), prepared.info["truth_names"]
+def resnet110(data: Prepared, downloads: list[str]) -> Hints:
+    classes, probabilities = read_resnet110(Path(downloads[0]))
+    truth, names = data.array("truth"), data.info["truth_names"]
     if (
         truth is None
-        or prepared.info["rows_in_file"] != len(classes)
-        or (np.array(names)[truth] != _of_rows(prepared, classes).astype(str)).any()
+        or data.info["rows_in_file"] != len(classes)
+        or (np.array(names)[truth] != _of_rows(data, classes).astype(str)).any()
     ):
-        raise InputError(
-            f"{file.name} labels CIFAR-10's test images; {draws['dataset']} is not them."
-        )
-    _save(output, data, probabilities.argmax(axis=1), draws)
+        raise InputError("resnet-110.csv labels CIFAR-10's test images, and no other data set.")
+    return _encoded(data, probabilities.argmax(axis=1))
 
 
-def _of_rows(prepared: Prepared, in_file: np.ndarray) -> np.ndarray:
-    places = prepared.array("places")
+def _of_rows(data: Prepared, in_file: np.ndarray) -> np.ndarray:
+    places = data.array("places")
     return in_file if places is None else in_file[places]
 
 
-def _save(output: Path, data: Path, labels: np.ndarray, draws: Any) -> None:
-    codes, names = encode(_of_rows(Prepared(data), labels))
-    save_hints(output, data, codes, [str(name) for name in names], draws)
+def _encoded(data: Prepared, in_file: np.ndarray) -> Hints:
+    codes, names = encode(_of_rows(data, in_file))
+    return codes, [str(name) for name in names]

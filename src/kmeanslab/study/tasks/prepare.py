@@ -1,92 +1,93 @@
-"""The end of every preparation: sample, scale, check and store a data set."""
+"""Load a data set, then sample, scale, check and store it."""
 
-import json
 import logging
 import os
+from functools import partial
+from hashlib import sha256
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
-from kmeanslab.arrays import as_rows, check_values, row_chunks
+from kmeanslab import pipeline
 from kmeanslab.errors import InputError
 from kmeanslab.hints.labels import encode
 from kmeanslab.io.dataset import Dataset
-from kmeanslab.reduce.scaling import fit_scaling
-from kmeanslab.study.store import save_blocks
-
-log = logging.getLogger(__name__)
+from kmeanslab.study.contents import content_hash
+from kmeanslab.study.store import Prepared, archive, on_disk
 
 
-def save(
-    output: Path,
-    dataset: Dataset,
+def prepare(
+    output: Prepared,
+    downloads: list[str],
+    paths: list[str],
+    loader: str,
+    options: dict[str, Any],
     scale: str,
     sample: int | None,
-    link_to: str | None = None,
-    **facts: Any,
 ) -> None:
-    """`link_to` is the user's .npy file, which stands in for a copy if it can be used as it is."""
-    X = dataset.X
-    for block in row_chunks(X):  # before a sample or a scale hides where a fault lies
-        check_values(as_rows(X[block], check=False), first_row=block.start)
+    """`loader` names a function of the modules load_*.py, which takes the files and `options`."""
+    dataset: Dataset = resolve_name(loader)(*map(Path, paths or downloads), **options)
+    X, in_file = dataset.X, dataset.kept
     chosen: Any = np.s_[:]
-    in_file = len(X) if dataset.kept is None else len(dataset.kept)
-    places = None if dataset.kept is None else np.flatnonzero(dataset.kept)
+    places = None if in_file is None else np.flatnonzero(in_file)
     if sample is not None and sample < len(X):
         chosen = np.sort(np.random.default_rng(0).choice(len(X), sample, replace=False))
         X, places = X[chosen], chosen if places is None else places[chosen]
         dataset.notes.append(f"A seeded sample of {sample:,} of the {len(dataset.X):,} rows.")
+    _store_rows(X, scale, Path(output.rows_file), paths)
 
-    output.mkdir()
-    rows = output / "rows.npy"
-    if link_to and scale == "none" and _is_usable_file(X, link_to):
-        rows.symlink_to(os.path.relpath(Path(link_to).resolve(), output.resolve()))
-    else:
-        scaling = fit_scaling(X, scale)
-        save_blocks(rows, len(X), (_usable(scaling.apply(X[block])) for block in row_chunks(X)))
-    as_rows(np.load(rows, mmap_mode="r"), check=scale != "none")
+    arrays = {"places": places, "edges": getattr(dataset, "edges", None)}
+    arrays["ids"] = None if dataset.ids is None else dataset.ids[chosen].astype(str)
 
-    def save_labels(name: str, labels: np.ndarray) -> list[str]:
-        codes, names = encode(labels[chosen])
-        np.save(output / f"{name}.npy", codes)
+    def encoded(name: str, labels: np.ndarray) -> list[str]:
+        arrays[name], names = encode(labels[chosen])
         return [str(name) for name in names]
 
-    if places is not None:
-        np.save(output / "places.npy", places)
-    if dataset.ids is not None:
-        np.save(output / "ids.npy", dataset.ids[chosen].astype(str))
-    truth_names = None if dataset.truth is None else save_labels("truth", dataset.truth)
-    if truth_names == []:
-        raise InputError("The truth column is empty.")
-    hints = {
-        column: {"array": f"hints{number}", "names": save_labels(f"hints{number}", labels)}
-        for number, (column, labels) in enumerate(dataset.hints.items())
-    }
     info = {
         "n_rows": len(X),
         "n_columns": X.shape[1],
-        "rows_in_file": in_file,
+        "rows_in_file": len(dataset.X if in_file is None else in_file),
         "feature_names": dataset.feature_names,
-        "truth_names": truth_names,
-        "hint_columns": hints,
+        "truth_names": None if dataset.truth is None else encoded("truth", dataset.truth),
+        "hint_columns": {
+            column: {"array": f"hints{number}", "names": encoded(f"hints{number}", labels)}
+            for number, (column, labels) in enumerate(dataset.hints.items())
+        },
         "notes": dataset.notes,
-        "eigenvalues": None,
+        "eigenvalues": getattr(dataset, "eigenvalues", None),
+        "sha256": content_hash(output.rows_file),
     }
-    (output / "info.json").write_text(json.dumps(info | facts))
+    if info["truth_names"] == []:
+        raise InputError("The truth column is empty.")
+    # By this a study can tell whether the data is still the data that it ran on.
+    checksum = sha256(str([info["sha256"], info["truth_names"]]).encode())
+    with archive(output.columns_file) as add:
+        for name, array in arrays.items():
+            if array is not None:
+                add(name, array)
+                checksum.update(b"" if name.startswith("hints") else array.tobytes())
+        add("info", info | {"checksum": checksum.hexdigest()})
     for note in dataset.notes:
-        log.info(note)
+        logging.getLogger(__name__).info(note)
 
 
-def _usable(X: np.ndarray) -> np.ndarray:
-    return X if X.dtype in (np.uint8, np.float32, np.float64) else X.astype(np.float64)
+def _store_rows(X: np.ndarray, scale: str, rows: Path, paths: list[str]) -> None:
+    """A user's .npy file that can be used as it is gets a link, and no copy."""
+    rows.unlink(missing_ok=True)  # never write through an earlier link
+    if scale == "none" and paths and paths[0].endswith(".npy") and _is_whole_file(X, paths[0]):
+        pipeline.scale(X, scale)  # which only checks the values
+        # To the name in the config, even if that is a link, as that is the name that is watched.
+        rows.symlink_to(Path(os.path.relpath(Path.cwd(), rows.parent.resolve()), paths[0]))
+        return
+    with rows.open("w+b") as file:
+        scaled, _ = pipeline.scale(X, scale, partial(on_disk, file))
+        if not file.tell():
+            on_disk(file, len(X), [scaled])
 
 
-def _is_usable_file(X: np.ndarray, path: str) -> bool:
-    on_disk = np.load(path, mmap_mode="r")
-    return (
-        not X.flags.writeable  # still the map, and no mended copy
-        and (X.shape, X.dtype) == (on_disk.shape, _usable(on_disk[:1]).dtype)
-        and X.dtype == on_disk.dtype
-        and on_disk.flags.c_contiguous
-    )
+def _is_whole_file(X: np.ndarray, path: str) -> bool:
+    stored = np.load(path, mmap_mode="r")
+    is_mapped = not X.flags.writeable  # a mended copy would be writeable
+    return is_mapped and pipeline.is_usable(stored) and X.shape == stored.shape

@@ -1,6 +1,8 @@
 """A study's cells as runs.csv, set against the yardsticks, and study.json beside it."""
 
 import json
+import os
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,9 +11,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from kmeanslab.hints.corruption import error_rate
-from kmeanslab.io.atomic import writing
 from kmeanslab.io.write import write_csv
 from kmeanslab.study.agreement import adjusted_rand, confusion
+from kmeanslab.study.fingerprints import installed
 from kmeanslab.study.store import Prepared, cell_name, from_json
 
 COLUMNS = [
@@ -20,36 +22,40 @@ COLUMNS = [
     *("reduced_cost", "reduction_seconds", "stepped_cost"),
     *("yardstick", "cost_over_yardstick", "best_known", "cost_over_best", "seconds_to_1pct"),
     *("ari", "nmi", "momentum_sum", "n_iter", "distinct_centres", "alpha", "beta"),
-    *("hint_error", "restored", "hinted", "stored", "seed"),
+    *("hint_error", "restored", "hinted", "stored", "seed", "status"),
 ]
 CLOSE_TO_BEST = 1.01
 
 
-def score(runs: Path, description: Path, manifest: dict[str, Any]) -> None:
-    rows = [row for name in manifest["datasets"] for row in _dataset_rows(manifest, name)]
-    with writing(description) as partial:
-        partial.write_text(json.dumps(manifest, indent=1))
+def score(runs: Path, description: Path, manifest: dict[str, Any], files: dict[str, Any]) -> None:
+    """`files` has the paths of each data set's prepared rows, yardsticks, hints and fits."""
+    # The libraries of this environment, which under conda is not the one that read the config.
+    manifest |= {"versions": installed(manifest["versions"]), "failures": []}
+    manifest["root"] = os.path.relpath(Path.cwd(), description.parent)
+    rows = [row for name in files for row in _dataset_rows(manifest, name, files[name])]
+    description.write_text(json.dumps(manifest, indent=1))
     write_csv(runs, {column: [row.get(column) for row in rows] for column in COLUMNS})
 
 
-def _dataset_rows(manifest: dict[str, Any], name: str) -> Iterator[dict[str, Any]]:
+def _dataset_rows(manifest: dict[str, Any], name: str, files: Any) -> Iterator[dict[str, Any]]:
     """One data set's rows. What was measured about the data set goes into the manifest."""
     dataset = manifest["datasets"][name]
-    files, prepared = dataset["files"], Prepared(dataset["files"]["data"])
+    prepared = Prepared(*files["data"])
+    truth = prepared.array("truth")
     fits = [fit | _read_fit(fit["path"]) for fit in files["fits"]]
     draws = [
         (model, rate, repeat)
         for model, rate in dataset["levels"]
         for repeat in range(manifest["repeats"])
     ]
-    dataset |= prepared.info | {"by_k": {}}
+    dataset |= prepared.info | {"files": files, "by_k": {}}
     hint_errors: dict[str, dict[str, float]] = {}
     for k, path in files["kmeans"].items():
         with np.load(path) as measured:
             costs, best_labels = measured["costs"], measured["labels"].astype(np.int32)
             one_centre = float(measured["one_centre"])
-        reached = [c["cost"] for fit in fits if fit["k"] == int(k) for c in fit["cells"].values()]
-        truth = prepared.array("truth")
+        cells = [cell for fit in fits if fit["k"] == int(k) for cell in fit["cells"].values()]
+        reached = [cell["cost"] for cell in cells if cell["status"] == "ok"]
         facts, hint_errors[k] = _judge_hints(files["hints"].get(k), prepared, best_labels, draws)
         dataset["one_centre_cost"] = one_centre
         dataset["by_k"][k] = facts | {
@@ -58,7 +64,7 @@ def _dataset_rows(manifest: dict[str, Any], name: str) -> Iterator[dict[str, Any
             "kmeans_ari": None if truth is None else adjusted_rand(truth, best_labels),
         }
 
-    seconds = {key: Prepared(path).info["seconds"] for key, path in files["reduced"].items()}
+    seconds = {key: Prepared(*paths).info["seconds"] for key, paths in files["reduced"].items()}
     for fit in fits:
         hinted, facts = (
             manifest["algorithms"][fit["algorithm"]]["hinted"],
@@ -71,15 +77,19 @@ def _dataset_rows(manifest: dict[str, Any], name: str) -> Iterator[dict[str, Any
             "reduction_seconds": seconds.get(fit["reduction"]),
             "hinted": hinted,
         }
+        manifest["versions"] |= fit["versions"]
+        causes = Counter(cell["cause"] for cell in fit["cells"].values() if "cause" in cell)
+        manifest["failures"] += [
+            {key: shared[key] for key in COLUMNS[:4]} | {"cells": count, "cause": cause}
+            for cause, count in causes.items()
+        ]
         for model, rate, repeat in draws:
             drawn = cell_name(model, rate, repeat)
             cell = fit["cells"][drawn if hinted else cell_name("none", 0, repeat)]
             yield {
                 **cell,
                 **shared,
-                **_against_yardsticks(
-                    cell["cost"], fit["histories"][slice(*cell["history"])], facts
-                ),
+                **(_against_yardsticks(cell, fit["histories"], facts) if "cost" in cell else {}),
                 "corruption_model": model,
                 "corruption": rate,
                 "repeat": repeat,
@@ -89,10 +99,12 @@ def _dataset_rows(manifest: dict[str, Any], name: str) -> Iterator[dict[str, Any
 
 def _read_fit(path: str) -> dict[str, Any]:
     with np.load(path) as fit:
-        return {"cells": from_json(fit["cells"]), "histories": fit["histories"]}
+        cells, versions = from_json(fit["cells"]), from_json(fit["outcome"])["versions"]
+        return {"cells": cells, "histories": fit["histories"], "versions": versions}
 
 
-def _against_yardsticks(cost: float, history: np.ndarray, facts: dict[str, Any]) -> dict[str, Any]:
+def _against_yardsticks(cell: Any, histories: np.ndarray, facts: Any) -> dict[str, Any]:
+    cost, history = cell["cost"], histories[slice(*cell["history"])]
     close = history[history[:, 1] <= CLOSE_TO_BEST * facts["best_known"], 0]
     return {
         "yardstick": facts["yardstick"],

@@ -1,12 +1,9 @@
 """What a page needs to draw a data set: see `study.outputs.View`."""
 
-from pathlib import Path
-
 import numpy as np
 
 from kmeanslab.reduce.pca import Axes, fit_pca
 from kmeanslab.reduce.scaling import fit_scaling, mean_and_deviation
-from kmeanslab.study.store import Prepared
 
 _DRAWN_ROWS = 5000
 _SCREE_LENGTH = 50
@@ -14,8 +11,7 @@ _SCREE_LENGTH = 50
 _MOST_VALUES = 32_000_000
 
 
-def view(output: Path, data: Path) -> None:
-    X = Prepared(data).rows
+def view(output: str, X: np.ndarray) -> None:
     sample = _sample(len(X), _DRAWN_ROWS)
     columns = np.sort(np.argsort(-mean_and_deviation(X)[1], kind="stable")[:2])
     axes = fit_pca(X, min(_SCREE_LENGTH, *X.shape))

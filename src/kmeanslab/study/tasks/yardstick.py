@@ -1,20 +1,20 @@
 """What costs are measured against. The best k-means labels also start some predictors."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from kmeanslab.cluster import registry
 from kmeanslab.cluster.assign import assign, label_means
+from kmeanslab.errors import InputError
 from kmeanslab.study.draws import seed_for
-from kmeanslab.study.store import Prepared, compact
-from kmeanslab.study.tasks.limits import check_feasible
+from kmeanslab.study.store import compact
+from kmeanslab.study.tasks.limits import check_memory
 
 
 def measure(
-    output: Path,
-    data: Path,
+    output: str,
+    X: np.ndarray,
     dataset: str,
     method: str,
     params: dict[str, Any],
@@ -22,8 +22,9 @@ def measure(
     k: int,
     seed: int,
 ) -> None:
-    X = Prepared(data).rows
-    check_feasible(X, k, dataset)
+    if k > len(X):
+        raise InputError(f"k: {dataset} has {len(X)} rows, so it accepts 1 to {len(X)}, not {k}.")
+    check_memory(X, k, dataset)
     costs: list[float] = []
     for run in range(runs):
         own_seed = seed_for(seed, dataset, k, "yardstick", method, run)

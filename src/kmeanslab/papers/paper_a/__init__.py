@@ -1,0 +1,1 @@
+"""Li, "Comparative Analysis of Clustering and Dimensionality Reduction Techniques"."""

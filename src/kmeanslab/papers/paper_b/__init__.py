@@ -1,0 +1,1 @@
+"""Jabari and others, "Learning-Augmented K-Means Clustering Using Dimensional Reduction"."""

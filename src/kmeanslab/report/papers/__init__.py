@@ -1,1 +1,0 @@
-"""The counterparts of the papers' own tables and figures."""
