@@ -8,6 +8,7 @@ _HOMES = {
     "KMeans": "estimators.kmeans",
     "SoftKMeans": "estimators.soft",
     "LearningAugmentedKMeans": "estimators.augmented",
+    "GuidedKMeans": "estimators.guided",
     "PCA": "estimators.pca",
     "LinearAutoencoder": "estimators.autoencoder",
     "quantize": "image.quantize",

@@ -5,7 +5,7 @@ import re
 from kmeanslab.errors import InputError
 
 SCALES = ("none", "standard", "minmax", "robust")
-CORRUPTION_MODELS = ("uniform", "adversarial")
+CORRUPTION_MODELS = ("uniform", "adversarial", "pair")
 MOST_KS = 1000
 
 

@@ -10,7 +10,7 @@ import click
 from click.core import ParameterSource
 
 from kmeanslab.cli.console import as_options, say, showing_progress
-from kmeanslab.cluster.registry import ALGORITHMS
+from kmeanslab.cluster.registry import COST_METHODS
 from kmeanslab.errors import InputError
 from kmeanslab.io.settings import ReadSettings
 from kmeanslab.options import SCALES, parse_ks
@@ -78,7 +78,7 @@ def reading_options(command: Any) -> Any:
     metavar="NAME",
     default="auto",
     show_default=True,
-    type=click.Choice([name for name, entry in ALGORITHMS.items() if entry.hinted]),
+    type=click.Choice(COST_METHODS),
     help="How hints are used: auto, lloyd, label_means, ergun, nguyen and others.",
 )
 @click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="The random seed.")

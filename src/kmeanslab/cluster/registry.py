@@ -94,6 +94,8 @@ _SOFT = {
 }
 _UNDER_A_FIFTH = _alpha("under 0.2", lambda alpha: alpha < 0.2)
 _UP_TO_HALF = _alpha("0.5", lambda alpha: alpha <= 0.5)
+_ESTIMATORS = ("label_means", "ergun", "nguyen", "fast_filtering")
+_START = {"start": Setting("nguyen", ", ".join(_ESTIMATORS), lambda v: str(v) in _ESTIMATORS)}
 
 _HERE = "kmeanslab.cluster"
 ALGORITHMS = {
@@ -110,7 +112,13 @@ ALGORITHMS = {
     "nguyen": Algorithm(f"{_HERE}.hinted.nguyen", True, _UP_TO_HALF),
     "fast_filtering": Algorithm(f"{_HERE}.hinted.fast_filtering", True, _UP_TO_HALF),
     "auto": Algorithm(f"{_HERE}.hinted.auto", True),
+    "guided": Algorithm(f"{_HERE}.guided", True),
+    "hints": Algorithm(f"{_HERE}.baselines.hints", True),
+    "kmeans_long": Algorithm(f"{_HERE}.baselines.kmeans_long"),
+    "then_search": Algorithm(f"{_HERE}.baselines.then_search", True, _START),
 }
+#: The methods that use hints to reach a low cost.
+COST_METHODS = tuple(name for name, entry in ALGORITHMS.items() if ".hinted." in entry.module)
 
 
 def check_params(name: str, params: dict[str, Any]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from ..hints.labels import check_classes, disagreements, encode, keep_numbers
 from ..hints.names import earned_names, vanished_classes
 from .base import CentreModel, all_or_nothing, check_choice, check_rows
 
-METHODS = [name for name, algorithm in registry.ALGORITHMS.items() if algorithm.hinted]
+METHODS = registry.COST_METHODS
 
 
 class LearningAugmentedKMeans(CentreModel):

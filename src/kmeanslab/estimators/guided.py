@@ -3,11 +3,11 @@ from typing import Any, Self, cast
 import numpy as np
 from numpy import ndarray
 
-from ..arrays import as_rows
+from ..arrays import as_rows, as_seed
 from ..cluster import guided, registry
 from ..errors import InputError
 from ..hints.labels import encode, keep_numbers
-from .base import CentreModel, as_seed, check_rows
+from .base import CentreModel, check_rows
 
 
 class GuidedKMeans(CentreModel):

@@ -14,6 +14,7 @@ def corrupt(
 
     uniform: each hint, with probability `rate`, is redrawn from all the classes.
     adversarial: in each class, that share of the rows nearest its mean gets another class.
+    pair: each hint, with probability `rate`, becomes the next class.
     """
     if model not in CORRUPTION_MODELS:
         raise InputError(
@@ -27,9 +28,10 @@ def corrupt(
     classes = np.flatnonzero(sizes)
     if rate == 0 or len(classes) < 2:
         return hints
-    if model == "uniform":
+    if model != "adversarial":
         rows = known[rng.random(len(known)) < rate]
-        hints[rows] = rng.choice(classes, len(rows))
+        following = np.roll(classes, -1)[np.searchsorted(classes, hints[rows])]
+        hints[rows] = following if model == "pair" else rng.choice(classes, len(rows))
         return hints
     from ..cluster.assign import label_means, own_distances
 

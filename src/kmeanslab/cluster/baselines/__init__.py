@@ -1,1 +1,1 @@
-"""Paper B's baselines, which see no hints."""
+"""Baselines and controls: what studies compare a method with."""

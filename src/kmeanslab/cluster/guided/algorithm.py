@@ -11,7 +11,7 @@ from ...errors import InputError
 from .. import kmeans
 from ..assign import label_means
 from ..hinted.common import vote_table
-from ..problem import Problem, pose
+from ..problem import Problem, make_problem
 from ..result import Clustering
 from .blas import one_blas_thread
 from .blend import normalise
@@ -94,7 +94,7 @@ def _merge_classes(learnt: Learnt, k: int) -> tuple[ndarray, ndarray]:
     classifier = learnt.classifier
     centres = as_rows(classifier.gaussians.centres)
     mass = np.bincount(classifier.labels, classifier.weights, len(centres)) + 1e-9
-    groups = kmeans.fit(pose(centres, k, mass, None, 0)).labels
+    groups = kmeans.fit(make_problem(centres, k, mass, None, 0)).labels
     for spare in np.setdiff1d(np.arange(k), groups):  # some classes have equal centres
         groups[np.bincount(groups)[groups].argmax()] = spare
     leaders = np.array([np.argmax(mass * (groups == group)) for group in range(k)])
@@ -204,7 +204,7 @@ def fit_probabilities(
 ) -> GuidedClustering:
     """`registry.fit`, for hints that are rows of class probabilities."""
     probabilities = as_rows(probabilities, "the class probabilities", check=False)
-    problem = pose(X, k, weights, likeliest_hints(probabilities), seed)
+    problem = make_problem(X, k, weights, likeliest_hints(probabilities), seed)
     result = fit(problem, probabilities)
     result.history = problem.history.ending_at(result.cost)
     return result

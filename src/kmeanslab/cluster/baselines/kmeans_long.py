@@ -1,0 +1,20 @@
+"""A control for `auto`: k-means without hints, searching as long as `auto` does."""
+
+from .. import kmeans
+from ..hinted.auto import EFFORT
+from ..lloyd import Lloyd
+from ..problem import Problem
+from ..result import Clustering
+from ..search import descend, search
+
+
+def fit(problem: Problem) -> Clustering:
+    return kmeans.fit_distinct_rows(problem) or search_from(problem, "k-means++")
+
+
+def search_from(problem: Problem, init: object) -> Clustering:
+    state = Lloyd(problem.X, kmeans.start_centres(problem, init), problem.weights)
+    descend(state, problem.history)
+    search(state, problem.rng, problem.history, effort=EFFORT)
+    state.settle()
+    return state.result()
