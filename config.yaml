@@ -1,8 +1,8 @@
 # Data sets, the studies that run on them, and groups of studies. docs/config.md lists every key.
 
 groups:
-  demo: [demo_wine, demo_digits, demo_graph, demo_blobs, demo_images]
-  papers: [seeds, blobs, images, oregon, phy, cifar10, cifar10_resnet18, robustness]
+  demo: [demo_wine, demo_digits, demo_classes, demo_graph, demo_blobs, demo_images]
+  papers: [seeds, blobs, images, oregon, phy, cifar10, cifar10_resnet18, robustness, classes]
 
 # Whether a cluster has a GPU to ask for when the network is trained.
 gpu: false
@@ -12,6 +12,7 @@ datasets:
   iris: {builtin: iris}
   wine: {builtin: wine, scale: standard}
   digits: {builtin: digits}
+  breast_cancer: {builtin: breast_cancer, scale: standard}
   growing_graph: {builtin: growing_graph}
 
   # These are downloaded; data/sources.yaml says from where.
@@ -35,6 +36,9 @@ datasets:
   phy_official: {source: data_kddcup04.tar.gz, format: phy_official, sample: 10000}
   cifar10: {source: cifar-10-binary.tar.gz, format: cifar10}
   cifar10_train: {source: cifar-10-binary.tar.gz, format: cifar10_train}
+  cifar10n: {source: [cifar-10-binary.tar.gz, CIFAR-10_human.pt], format: cifar10n}
+  statlog: {source: [statlog.data.gz, statlog.labels0.gz], format: franti, scale: standard}
+  ecoli: {source: [ecoli.data.gz, ecoli.labels0.gz], format: franti}
   a3: {source: [a3.data.gz, a3.labels0.gz], format: franti}
   unbalance: {source: [unbalance.data.gz, unbalance.labels0.gz], format: franti}
 
@@ -58,6 +62,16 @@ studies:
     predictor: {kind: noisy}
     corruption: [0, 0.25, 0.5, 0.75, 1]
     repeats: 5
+
+  demo_classes:
+    title: The true classes from wrong labels
+    dataset: digits
+    algorithms: [hints, auto, guided]
+    k: truth
+    predictor: {kind: truth}
+    corruption: [0, 0.2, 0.4]
+    rank_by: accuracy
+    repeats: 3
 
   demo_graph:
     title: Hints from an earlier snapshot of a growing graph
@@ -131,7 +145,12 @@ studies:
       - oregon_7
       - oregon_8
       - oregon_9
-      - {name: oregon_pairs_5, predictor: {kind: nearest_neighbour, reference: oregon_pairs_1}}
+      - name: oregon_pairs_5
+        predictor: {kind: nearest_neighbour, reference: oregon_pairs_1}
+        corruption: *tenths
+      - name: oregon_unit_5
+        predictor: {kind: nearest_neighbour, reference: oregon_unit_1}
+        corruption: *tenths
     algorithms: &paper_b
       - seeding
       - seeding_lloyd
@@ -196,8 +215,49 @@ studies:
       - {name: a3, k: 50}
       - {name: unbalance, k: 8}
     algorithms:
-      [kmeans, label_means, sampling, lloyd, ergun, ergun_fast, nguyen, fast_filtering, auto]
+      - kmeans
+      - kmeans_long
+      - label_means
+      - sampling
+      - lloyd
+      - ergun
+      - ergun_fast
+      - nguyen
+      - fast_filtering
+      - {name: ergun_search, method: then_search, params: {start: ergun}}
+      - {name: nguyen_search, method: then_search, params: {start: nguyen}}
+      - {name: fast_filtering_search, method: then_search, params: {start: fast_filtering}}
+      - auto
     predictor: {kind: noisy}
     corruption_model: [uniform, adversarial]
     corruption: [0, 0.1, 0.25, 0.5, 0.75, 0.9, 1]
     repeats: 20
+
+  classes:
+    title: The true classes from wrong labels, from a weak classifier and from people
+    paper: classes
+    dataset:
+      - digits
+      - wine
+      - breast_cancer
+      - statlog
+      - ecoli
+      - name: cifar10n
+        corruption: 0
+        predictor:
+          - {kind: column, name: aggre_label}
+          - {kind: column, name: random_label1}
+          - {kind: column, name: worse_label}
+    algorithms: [hints, kmeans, auto, guided]
+    k: truth
+    predictor:
+      - {kind: truth}
+      - kind: classifier
+        estimator: sklearn.linear_model.LogisticRegression
+        params: {max_iter: 1000}
+        labelled: 0.05
+        corruption: 0
+    corruption_model: [uniform, pair]
+    corruption: [0, 0.2, 0.3]
+    rank_by: accuracy
+    repeats: 5

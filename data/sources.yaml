@@ -232,3 +232,33 @@ birch2.labels0.gz:
   sha256: 8303794b92c44978a9435d642bbd6d4582d1e2b1b589471b5c9b45ea4d1b25fb
   licence: research use
   citation: *franti
+
+statlog.data.gz:
+  url: https://raw.githubusercontent.com/gagolews/clustering-data-v1/v1.1.0/uci/statlog.data.gz
+  sha256: ad481e152762240977a5d58965823fce9eb32e737d82968900fc6ab6db72b293
+  licence: the UCI repository's terms
+  citation: &uci Dua and Graff 2019, UCI Machine Learning Repository; as collected by Gagolewski 2022
+
+statlog.labels0.gz:
+  url: https://raw.githubusercontent.com/gagolews/clustering-data-v1/v1.1.0/uci/statlog.labels0.gz
+  sha256: c034e9b47eb22876b3067707e865f009946ca9a00019d0c7815914029d1a8c26
+  licence: the UCI repository's terms
+  citation: *uci
+
+ecoli.data.gz:
+  url: https://raw.githubusercontent.com/gagolews/clustering-data-v1/v1.1.0/uci/ecoli.data.gz
+  sha256: 0103bfee45abb6646e5845a133dcfa83a0cc79502756f13713de197ac8cbafe6
+  licence: the UCI repository's terms
+  citation: *uci
+
+ecoli.labels0.gz:
+  url: https://raw.githubusercontent.com/gagolews/clustering-data-v1/v1.1.0/uci/ecoli.labels0.gz
+  sha256: b356c4db317c0dabb7a3bb240a05427d61fc28e0c5e8ed23e9019a5e18227a88
+  licence: the UCI repository's terms
+  citation: *uci
+
+CIFAR-10_human.pt:
+  url: https://raw.githubusercontent.com/UCSC-REAL/cifar-10-100n/49df7d8a69e355470c77c1c2f2424916325a394b/data/CIFAR-10_human.pt
+  sha256: 873e69c39cb9b5e97fb6bae2d60bb59b38a5cbc31d2b868f7903dcb2b9dd2310
+  licence: CC BY-NC 4.0
+  citation: CIFAR-10N, labelled by crowd workers for Wei et al., ICLR 2022

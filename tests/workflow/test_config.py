@@ -66,7 +66,7 @@ def test_values_from_the_command_line_arrive_as_text(load):
 def test_an_override_changes_only_its_key_at_any_depth(load):
     def predictor(override):
         config = load(CLEAN, {"studies": {"segments": {"predictor": override}}})
-        return config.studies["segments"].predictor.model_dump()
+        return config.studies["segments"].predictor[0].model_dump(include={"kind", "name"})
 
     assert predictor({"name": "old"}) == {"kind": "column", "name": "old"}
     assert predictor({"kind": "noisy"}) == {"kind": "noisy"}
@@ -85,6 +85,13 @@ def test_an_importers_own_keys_are_left_alone():
     study = {"dataset": "iris", "algorithms": "kmeans", "k": 2}
     config = {"samples": "s.tsv", "studies": {"s": study}}
     assert load_config(ROOT, importers_layers(config)).targets["all"] == ["s"]
+
+
+@pytest.mark.parametrize("setting", ["rank_by: accuracy", "k: truth", "predictor: truth"])
+def test_what_needs_the_truth_says_so(load, setting):
+    study = {"dataset": "d", "algorithms": "kmeans", "k": 2} | yaml.safe_load(setting)
+    with pytest.raises(InputError, match=f"studies.s.{setting.split(':')[0]}: .*d has no `truth`"):
+        load("datasets: {d: {path: café.csv}}", {"studies": {"s": study}})
 
 
 def test_a_series_and_a_data_sets_own_settings(load):
@@ -135,8 +142,8 @@ def test_column_names_stay_as_typed(load, column):
         ("pca-2", "pca2", "reduction .*'pca2'.*pca-N"),
         ("0.25", "0,25", "corruption .*less than or equal to 1, not 25"),
         ("0.25", "25%", "corruption .*'25%'"),
-        ("kind: column", "kind: colum", "predictor: .*Did you mean column"),
-        ("name: last_year", "column: last_year", "predictor: .*'column'.*kind, name"),
+        ("kind: column", "kind: colum", "predictor .*Did you mean column"),
+        ("name: last_year", "column: last_year", "predictor .*'column'.*kind, name"),
         ("{kind: column, name: last_year}", "", "corruption needs hints: set predictor"),
         ("dataset: customers", "dataset: customer", "dataset: .*Did you mean customers"),
         ("dataset: customers", "dataset: iris", "predictor: iris is no table"),
@@ -147,6 +154,14 @@ def test_column_names_stay_as_typed(load, column):
         ("  segments:", "  my/segments:", "can't be a name"),
         ("  segments:", "  fit:", "itself uses the name fit"),
         ("  segments:", "  demo:", "both a study and a group"),
+        ("[kmeans,", "[{name: nguyen, grid: {}},", "grid is empty"),
+        ("[kmeans,", "[{name: nguyen, grid: {alpha: []}},", r"grid.alpha: .*at least 1"),
+        ("[kmeans,", "[{name: nguyen, grid: {alfa: [0.1]}},", "grid: nguyen has no setting 'alfa'"),
+        ("[kmeans,", "[{name: nguyen, grid: {alpha: [0.1, 0.9]}},", "grid: alpha of nguyen"),
+        ("repeats: 10", "rank_by: purity", "rank_by: there is no measure 'purity'"),
+        ("repeats: 10", "metrics: {name: cost, function: math.sqrt}", "column cost already"),
+        ("kind: column, name: last_year", "kind: truth, labelled: 2.5", "labelled: .*share"),
+        ("truth: segment", "truth: gone.csv", "no file .*gone.csv"),
         ("repeats: 10", "k: 4", "line 11 sets k a second time"),
         ("    repeats", "\trepeats", "line 11 .*not tabs"),
         ("dataset: ", "dataset:\N{NO-BREAK SPACE}", "Line 5 has a no-break space"),

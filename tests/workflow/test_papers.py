@@ -73,4 +73,4 @@ def test_the_papers_plan_and_without_the_extra_the_network_says_what_to_install(
         study = {"dataset": "d", "algorithms": "lloyd", "k": 1}
         study["predictor"] = {"kind": "resnet18", "weights": "weights"}
         config = {"datasets": {"d": {"path": "images.npy"}}, "studies": {"s": study}}
-        assert "[resnet]" in Project(tmp_path, config).fail("results/s/hints/d/k1.npz")
+        assert "[resnet]" in Project(tmp_path, config).fail("results/s/hints/d/resnet18/k1.npz")

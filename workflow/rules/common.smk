@@ -5,6 +5,7 @@ from functools import cache
 from types import SimpleNamespace
 
 from kmeanslab.study import checks
+from kmeanslab.study import retries as job_retries
 from kmeanslab.study.config.base import NAME
 from kmeanslab.study.config.studies import REDUCTION
 from kmeanslab.study.fingerprints import code_of
@@ -21,7 +22,9 @@ SMALL_FIT_MINUTES = 3  # a group's members run one after another, so their times
 def job_of(describe, wildcards):
     """`describe` is the rule's function in kmeanslab.study.jobs."""
     numbers = {
-        key: int(wildcards[key]) for key in ("k", "seed", "epochs") if key in wildcards.keys()
+        key: int(value)
+        for key, value in wildcards.items()
+        if key in ("k", "seed", "epochs") and value.isdigit()
     }
     with startup.stopping_on_bad_input():
         return describe(SETTINGS, **dict(wildcards.items()) | numbers)
@@ -92,11 +95,24 @@ def downloads(describe):
 
 
 def predictor_of(wildcards):
-    return SETTINGS.studies[wildcards.study].part(wildcards.dataset).predictor
+    return SETTINGS.studies[wildcards.study].predictor_of(wildcards.dataset, wildcards.predictor)
 
 
-def takes_hints(wildcards):
-    return SETTINGS.studies[wildcards.study].algorithm(wildcards.algorithm).hinted
+def hints_taken(w):
+    predictors = job_of(fit_jobs.fit, w).settings["predictors"]
+    return expand(
+        rules.predict.output, study=w.study, dataset=w.dataset, predictor=predictors, k=w.k
+    )
+
+
+def features_of_images(wildcards):
+    is_images = SETTINGS.datasets[wildcards.dataset].format == "cifar10n"
+    return expand(rules.image_features.output, dataset=wildcards.dataset) if is_images else []
+
+
+def attempt_at(rule_name):
+    """A param that changes when the job's cells failed, or when code that it loaded has changed."""
+    return lambda w: job_retries.attempt(path_of(getattr(rules, rule_name).output[0], **w))
 
 
 def reference_data(wildcards):
@@ -147,27 +163,44 @@ def study_files(study):
                 for method in data_jobs.YARDSTICK_RUNS
             },
             "hints": {
-                str(k): path_of(rules.predict.output.hints, k=k, **at)
+                str(k): {
+                    one.label: path_of(rules.predict.output.hints, predictor=one.label, k=k, **at)
+                    for one in part.predictor
+                }
                 for k in part.k
                 if part.predictor
             },
             "fits": [
-                fit | {"path": path_of(rules.fit.output.fit, **fit, **at)}
+                fit
+                | {"path": path_of(rules.fit.output.fit, **fit, **at)}
+                | {"algorithm": algorithm.name, "grid": point}
                 for fit in own.fits(part.name)
+                for algorithm, point in [own.variants[fit["algorithm"]]]
             ],
+            "metrics": {
+                metric.name: path_of(rules.user_metric.output.scores, metric=metric.name, **at)
+                for metric in own.metrics
+            },
         }
     return files
 
 
 def every(*kinds):
-    """A study's files of some of the kinds that `study_files` lists."""
+    """A study's files of some of the kinds that `study_files` lists, or one data set's."""
 
     def paths(entry):
-        if isinstance(entry, dict):
-            entry = entry.get("path") or list(entry.values())
+        entry = list(entry.values()) if isinstance(entry, dict) else entry
         return [entry] if isinstance(entry, str) else [p for item in entry for p in paths(item)]
 
-    return lambda w: paths([own[kind] for own in study_files(w.study).values() for kind in kinds])
+    def files(wildcards):
+        datasets = study_files(wildcards.study)
+        chosen = (
+            [datasets[wildcards.dataset]] if hasattr(wildcards, "dataset") else datasets.values()
+        )
+        found = [own | {"fits": [fit["path"] for fit in own["fits"]]} for own in chosen]
+        return paths([own[kind] for own in found for kind in kinds])
+
+    return files
 
 
 def study_results(study):

@@ -1,12 +1,9 @@
-from kmeanslab.study import retries as fit_retries
-
-
 rule fit:
     """One algorithm at one K: all its repeats and corruption levels."""
     input:
         data=rules.prepare.output,
         reduced=branch(lambda w: w.reduction != "none", then=rules.reduce.output),
-        hints=branch(takes_hints, then=rules.predict.output.hints),
+        hints=hints_taken,
         kernels=ancient(rules.compile_kernels.output.done),
     output:
         fit="<results>/{study}/fits/{dataset}/{reduction}/{algorithm}/k{k}.npz",
@@ -14,7 +11,7 @@ rule fit:
         "<results>/logs/fit/{study}/{dataset}/{reduction}/{algorithm}/k{k}.log",
     wildcard_constraints:
         study=studies_of("clustering"),
-        k=r"\d+",
+        k=r"\d+|truth",
     group:
         group_if_small
     conda:
@@ -26,9 +23,30 @@ rule fit:
     params:
         settings=settings_of(fit_jobs.fit),
         fingerprint=fingerprint_of(fit_jobs.fit),
-        attempt=lambda w: fit_retries.attempt(path_of(rules.fit.output.fit, **w)),
+        attempt=attempt_at("fit"),
     script:
         "../scripts/fit.py"
+
+
+rule user_metric:
+    """One of the user's metrics, for every cell of a data set."""
+    input:
+        data=rules.prepare.output,
+        fits=every("fits"),
+    output:
+        scores="<results>/{study}/metrics/{dataset}/{metric}.npz",
+    log:
+        "<results>/logs/user_metric/{study}/{dataset}/{metric}.log",
+    conda:
+        "../../envs/kmeanslab.yaml"
+    resources:
+        **needs_of(fit_jobs.user_metric),
+    params:
+        settings=settings_of(fit_jobs.user_metric),
+        fingerprint=fingerprint_of(fit_jobs.user_metric),
+        attempt=attempt_at("user_metric"),
+    script:
+        "../scripts/user_metric.py"
 
 
 rule score:
@@ -39,6 +57,7 @@ rule score:
         yardsticks=every(*data_jobs.YARDSTICK_RUNS),
         hints=every("hints"),
         fits=every("fits"),
+        metrics=every("metrics"),
     output:
         runs="<results>/{study}/runs.csv",
         description="<results>/{study}/study.json",

@@ -28,9 +28,9 @@ rule classify:
         network=trained_network,
         files=users_files(hint_jobs.classify),
     output:
-        probabilities="<results>/{study}/hints/{dataset}/probabilities.npy",
+        probabilities="<results>/{study}/hints/{dataset}/{predictor}/probabilities.npy",
     log:
-        "<results>/logs/classify/{study}/{dataset}.log",
+        "<results>/logs/classify/{study}/{dataset}/{predictor}.log",
     conda:
         "../../envs/resnet.yaml"
     threads: threads_of(hint_jobs.classify)
@@ -55,11 +55,11 @@ rule predict:
         files=users_files(hint_jobs.predict),
         downloads=downloads(hint_jobs.predict),
     output:
-        hints="<results>/{study}/hints/{dataset}/k{k}.npz",
+        hints="<results>/{study}/hints/{dataset}/{predictor}/k{k}.npz",
     log:
-        "<results>/logs/predict/{study}/{dataset}/k{k}.log",
+        "<results>/logs/predict/{study}/{dataset}/{predictor}/k{k}.log",
     wildcard_constraints:
-        k=r"\d+",
+        k=r"\d+|truth",
     priority: 1
     conda:
         "../../envs/kmeanslab.yaml"
@@ -69,5 +69,6 @@ rule predict:
     params:
         settings=settings_of(hint_jobs.predict),
         fingerprint=fingerprint_of(hint_jobs.predict),
+        attempt=attempt_at("predict"),
     script:
         "../scripts/predict.py"

@@ -16,11 +16,32 @@ rule compile_kernels:
         "../scripts/compile_kernels.py"
 
 
+rule image_features:
+    """CIFAR-10's first 10,000 training images, as the ImageNet ResNet18 sees them."""
+    input:
+        downloads=downloads(data_jobs.image_features),
+    output:
+        features="<data>/models/{dataset}/features.npy",
+    log:
+        "<results>/logs/image_features/{dataset}.log",
+    conda:
+        "../../envs/resnet.yaml"
+    threads: threads_of(data_jobs.image_features)
+    resources:
+        **needs_of(data_jobs.image_features),
+    params:
+        settings=settings_of(data_jobs.image_features),
+        fingerprint=fingerprint_of(data_jobs.image_features),
+    script:
+        "../scripts/image_features.py"
+
+
 rule prepare:
     """Read, scale and store a data set; a graph is embedded."""
     input:
         files=users_files(data_jobs.prepare),
         downloads=downloads(data_jobs.prepare),
+        features=features_of_images,
         records=RECORDS,
     output:
         rows="<data>/prepared/{dataset}/none/rows.npy",
@@ -95,7 +116,7 @@ rule yardstick:
     log:
         "<results>/logs/yardstick/{dataset}/{method}/seed{seed}/k{k}.log",
     wildcard_constraints:
-        k=r"\d+",
+        k=r"\d+|truth",
     priority: 1
     conda:
         "../../envs/kmeanslab.yaml"

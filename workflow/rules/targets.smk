@@ -17,7 +17,7 @@ onstart:
     with startup.stopping_on_bad_input():
         startup.claim_folder(results_folder(), Path(rules.fetch.output.file).parents[1])
         for study in sorted(ASKED_FOR):
-            checks.check_estimators(SETTINGS, study)
+            checks.check_users_code(SETTINGS, study)
 
 
 onsuccess:

@@ -12,5 +12,6 @@ if __name__ == "__main__":  # an estimator's worker process imports this file ag
             from kmeanslab.study.tasks.fit_estimator import fit
 
         reduced = Prepared(*files.reduced) if files.reduced else None
-        inputs = Inputs(Prepared(*files.data), reduced, files.hints or None, settings.pop("draws"))
+        hints = dict(zip(settings.pop("predictors"), files.hints, strict=True))
+        inputs = Inputs(Prepared(*files.data), reduced, hints, settings.pop("draws"))
         fit(snakemake.output.fit, inputs, **settings)

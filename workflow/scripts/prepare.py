@@ -6,4 +6,5 @@ with running(snakemake):
     from kmeanslab.study.store import Prepared
     from kmeanslab.study.tasks.prepare import prepare
 
-    prepare(Prepared(*snakemake.output), snakemake.input.downloads, **snakemake.params.settings)
+    files = [*snakemake.input.downloads, *snakemake.input.features]
+    prepare(Prepared(*snakemake.output), files, **snakemake.params.settings)

@@ -6,5 +6,4 @@ with running(snakemake):
     from kmeanslab.study.store import Prepared
     from kmeanslab.study.tasks.yardstick import measure
 
-    X = Prepared(*snakemake.input.data).rows
-    measure(snakemake.output.costs, X, **snakemake.params.settings)
+    measure(snakemake.output.costs, Prepared(*snakemake.input.data), **snakemake.params.settings)

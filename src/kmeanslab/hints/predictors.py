@@ -14,3 +14,20 @@ def nearest_neighbour(X: np.ndarray, reference: np.ndarray, labels: np.ndarray) 
             f"{reference.shape[1]}."
         )
     return labels[nearest(X, np.asarray(reference, np.float64))]
+
+
+def label_some(
+    truth: np.ndarray, labelled: float, rng: np.random.Generator, names: list[str]
+) -> np.ndarray:
+    """The truth for a random share, or count, of each class's rows, and -1 for the others."""
+    hints = np.full(len(truth), -1, np.int32)
+    for code, name in enumerate(names):
+        rows = np.flatnonzero(truth == code)
+        count = int(labelled) if labelled >= 1 else max(1, round(labelled * len(rows)))
+        if count > len(rows):
+            raise InputError(
+                f"predictor.labelled asks for {count} rows of each class, but the class {name!r} "
+                f"has {len(rows)}. Ask for fewer, or for a share such as 0.1."
+            )
+        hints[rng.choice(rows, count, replace=False)] = code
+    return hints

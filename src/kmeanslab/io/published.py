@@ -90,21 +90,21 @@ def read_resnet110(path: PathLike) -> tuple[np.ndarray, np.ndarray]:
 
 
 def read_franti(data_path: PathLike, labels_path: PathLike) -> Dataset:
-    """One of Fränti's sets of points in the plane."""
-    X = _numbers(data_path, Path(data_path).name, columns=2)
+    """A set of Gagolewski's collection, such as Fränti's points in the plane."""
+    X = _numbers(data_path, Path(data_path).name, columns=None)
     truth = _numbers(labels_path, Path(labels_path).name, columns=1)[:, 0].astype(np.int64)
     if len(truth) != len(X):
         raise InputError(f"{labels_path} has {len(truth)} labels for {len(X)} points.")
-    return Dataset(X, ["x", "y"], truth=truth)
+    return Dataset(X, ["x", "y"] if X.shape[1] == 2 else numbered(X.shape[1]), truth=truth)
 
 
 def _numbers(
-    source: PathLike | io.BytesIO, name: str, columns: int, delimiter: str | None = None
+    source: PathLike | io.BytesIO, name: str, columns: int | None, delimiter: str | None = None
 ) -> np.ndarray:
     try:
         table = np.loadtxt(source, delimiter=delimiter, ndmin=2)
     except (ValueError, OSError, EOFError) as error:
         raise InputError(f"Cannot read {name}: {error}") from error
-    if table.shape[1] != columns:
+    if columns not in (None, table.shape[1]):
         raise InputError(f"{name} has {table.shape[1]} columns; it should have {columns}.")
     return table

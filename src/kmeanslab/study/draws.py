@@ -7,9 +7,13 @@ from typing import Any, TypedDict
 
 class Draws(TypedDict):
     dataset: str
-    k: int
+    k: Any  # a number, or "truth" until `resolve_k` has seen the data
     seed: int
     repeats: int
+
+
+def resolve_k(draws: Draws, info: dict[str, Any]) -> Draws:
+    return draws | {"k": len(info["truth_names"])} if draws["k"] == "truth" else draws
 
 
 def seed_for(*identity: Any) -> int:

@@ -1,4 +1,4 @@
-"""Loading and calling a class that a config names."""
+"""Loading and calling a class or a function that a config names."""
 
 import inspect
 import random
@@ -34,8 +34,7 @@ class Estimator:
     def check(self) -> None:
         """All that can be checked without a fit."""
         kind = load(self.name)
-        signature = inspect.signature(kind)
-        takes = f"It takes: {', '.join(signature.parameters) or 'nothing'}."
+        takes = f"It takes: {', '.join(inspect.signature(kind).parameters) or 'nothing'}."
         set_by_study = self._set_by_study(1, 0)
         if "" in set_by_study:
             raise Misconfigured(f"{self.name}: set k_param to its parameter for K. {takes}")
@@ -43,26 +42,25 @@ class Estimator:
             raise Misconfigured(
                 f"{self.name}: the study's k and seed set {key}; take it out of params."
             )
-        try:
-            signature.bind(**self.params, **set_by_study)
-        except TypeError as error:
-            raise Misconfigured(f"{self.name}: {error}. {takes}") from None
+        check_call(self.name, **self.params, **set_by_study)
         if not hasattr(kind, "fit"):
             raise Misconfigured(f"{self.name} has no method fit.")
+        extras = {"probabilities": None} if self.takes_probabilities else {}
         try:
-            inspect.signature(kind.fit).bind("self", "X", *["y"] * self.hinted)
+            inspect.signature(kind.fit).bind("self", "X", *["y"] * self.hinted, **extras)
         except TypeError:
             fault = "takes no hints; remove" if self.hinted else "needs more than X; for hints, set"
             raise Misconfigured(f"{self.name}: its fit {fault} `hinted: true`.") from None
 
-    def fit(self, X: np.ndarray, k: int, hints: np.ndarray | None, seed: int) -> tuple[Any, Any]:
+    @property
+    def takes_probabilities(self) -> bool:
+        return self.hinted and "probabilities" in inspect.signature(load(self.name).fit).parameters
+
+    def fit(self, X: np.ndarray, k: int, hints: Any, seed: int, **extras: Any) -> tuple[Any, Any]:
         """The fitted model, and its labels."""
-        # For estimators that draw from the global generators.
-        random.seed(seed)
-        np.random.seed(seed)
         with blaming(self.name):
             model = load(self.name)(**self.params, **self._set_by_study(k, seed))
-            model.fit(*((X,) if hints is None else (X, hints.copy())))
+            model.fit(*((X,) if hints is None else (X, hints.copy())), **extras)
             if hasattr(model, "labels_"):
                 return model, np.asarray(model.labels_)
             if hasattr(model, "predict"):
@@ -72,7 +70,25 @@ class Estimator:
     def _set_by_study(self, k: int, seed: int) -> dict[str, Any]:
         accepted = inspect.signature(load(self.name)).parameters
         k_param = self.k_param or next((p for p in _USUAL_K_PARAMS if p in accepted), "")
-        return {k_param: k} | ({"random_state": seed} if "random_state" in accepted else {})
+        return {k_param: k} | seeded(self.name, seed)
+
+
+def seeded(name: str, seed: int) -> dict[str, int]:
+    """Seed the global generators, and give the argument that seeds the class, if it has one."""
+    accepted = inspect.signature(load(name)).parameters
+    random.seed(seed)
+    np.random.seed(seed)
+    return {"random_state": seed} if "random_state" in accepted else {}
+
+
+def check_call(name: str, *arguments: Any, **keywords: Any) -> None:
+    """That a class or a function takes such arguments."""
+    signature = inspect.signature(load(name))
+    try:
+        signature.bind(*arguments, **keywords)
+    except TypeError as error:
+        takes = ", ".join(signature.parameters) or "nothing"
+        raise Misconfigured(f"{name}: {error}. It takes: {takes}.") from None
 
 
 @contextmanager

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from math import isclose
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from kmeanslab.errors import InputError
-from kmeanslab.study.store import Prepared, cell_name, from_json
+from kmeanslab.study.store import Prepared, cell_name, from_json, grid_cell
 
 Row = Mapping[Any, Any]
 
@@ -53,11 +54,6 @@ class StudyOutputs:
         self.manifest: dict[str, Any] = json.loads((self.folder / "study.json").read_text())
         self._root = self.folder.resolve() / self.manifest.get("root", "../..")
         self._open = lru_cache(16)(lambda path: np.load(self._root / path))
-        self._fits = {
-            (name, fit["algorithm"], fit["k"], fit["reduction"]): fit["path"]
-            for name in self.manifest["datasets"]
-            for fit in self._files(name)["fits"]
-        }
 
     def rows(self, dataset: str) -> np.ndarray:
         return self._prepared(dataset).rows
@@ -71,9 +67,10 @@ class StudyOutputs:
     def edges(self, dataset: str) -> np.ndarray | None:
         return self._prepared(dataset).array("edges")
 
-    def hints(self, dataset: str, k: int) -> np.ndarray | None:
-        """The predictor's labels before any corruption."""
-        path = self._files(dataset)["hints"].get(str(k))
+    def hints(self, dataset: str, k: int, predictor: str | None = None) -> np.ndarray | None:
+        """A predictor's labels in repeat 0, before any corruption; by default the first one's."""
+        if isinstance(path := self._files(dataset)["hints"].get(str(k)), dict):
+            path = path[predictor or next(iter(path))]
         return self._open(path)["clean"].astype(np.int32) if path else None
 
     def view(self, dataset: str) -> View:
@@ -117,17 +114,36 @@ class StudyOutputs:
         return None
 
     def _cell(self, row: Row) -> tuple[Any, str]:
-        algorithm = str(row["algorithm"])
-        path = self._fits[str(row["dataset"]), algorithm, int(row["k"]), row["reduction"]]
-        hinted = self.manifest["algorithms"][algorithm]["hinted"]
-        model, rate = (row["corruption_model"], row["corruption"]) if hinted else ("none", 0)
-        return self._open(path), cell_name(model, rate, int(row["repeat"]))
+        dataset, algorithm = str(row["dataset"]), str(row["algorithm"])
+        cell: list[Any] = ["none", 0]
+        if self.manifest["algorithms"][algorithm]["hinted"]:
+            cell = [row["corruption_model"], row["corruption"]]
+            if labels := self.manifest["datasets"][dataset].get("predictors"):  # not in version 1
+                cell.insert(0, str(row["predictor"]) if len(labels) > 1 else next(iter(labels)))
+        for fit in self._files(dataset)["fits"]:
+            is_job = (fit["algorithm"], fit["k"], fit["reduction"]) == (
+                algorithm,
+                int(row["k"]),
+                row["reduction"],
+            )
+            if is_job and all(
+                _is_value(row[f"param_{key}"], value) for key, value in fit.get("grid", {}).items()
+            ):
+                return self._open(fit["path"]), cell_name(*cell, int(row["repeat"]))
+        raise InputError(f"The study {self.folder.name} has no such cell: {dict(row)}")
 
     def _stored(self, what: str, row: Row) -> np.ndarray:
         fit, name = self._cell(row)
         if f"{what}/{name}" not in fit:
-            raise InputError(f"The {what} of this cell are not kept: see the column `stored`.")
+            raise InputError(f"The {what} of this cell are not kept: see `stored` and `status`.")
         return fit[f"{what}/{name}"]
+
+
+def _is_value(cell: Any, value: Any) -> bool:
+    """Whether a cell of runs.csv holds a grid's value, whatever type its column was read as."""
+    with suppress(ValueError):
+        return isclose(float(cell), float(grid_cell(value)), rel_tol=1e-12)
+    return str(cell).lower() == str(grid_cell(value)).lower()
 
 
 def failure_lines(failures: list[dict[str, Any]]) -> list[str]:

@@ -22,10 +22,12 @@ _KNOWN_SHAPES = {
     "iris": (150, 4),
     "wine": (178, 13),
     "digits": (1797, 64),
+    "breast_cancer": (569, 30),
     "seeds": (210, 7),
     "phy": (10_000, 78),
     "phy_official": (50_000, 78),
     "cifar10": (10_000, 3072),
+    "cifar10n": (10_000, 512),
     "cifar10_train": (50_000, 3072),
 }
 

@@ -1,6 +1,6 @@
-"""Why a fit may need doing again although its fingerprint is the same.
+"""Why a job may need doing again although its fingerprint is the same.
 
-Some of its cells failed, or a file changed that a user's estimator turned out to load.
+Some of its cells failed, or a file changed that a user's code turned out to load.
 """
 
 import sys
@@ -23,10 +23,10 @@ _shared_libraries: list[str] = []
 
 
 @cache
-def attempt(fit: str) -> str:
-    """A param for the rule that makes the file `fit`. It changes when that file won't do."""
-    note = _ATTEMPTS / digest(fit)
-    with suppress(OSError, KeyError, BadZipFile, EOFError, ValueError), np.load(fit) as stored:
+def attempt(output: str) -> str:
+    """A param for the rule that makes the file `output`. It changes when that file won't do."""
+    note = _ATTEMPTS / digest(output)
+    with suppress(OSError, KeyError, BadZipFile, EOFError, ValueError), np.load(output) as stored:
         outcome = from_json(stored["outcome"])
         if outcome["failed"] or any(_state(path) != was for path, was in outcome["files"].items()):
             note.parent.mkdir(parents=True, exist_ok=True)

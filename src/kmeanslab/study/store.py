@@ -52,9 +52,10 @@ def on_disk(file: IO[bytes], rows: int, blocks: Iterable[np.ndarray]) -> np.ndar
 
 
 @contextmanager
-def archive(path: str | Path) -> Iterator[Callable[[str, Any], None]]:
+def archive(path: str | Path, compressed: bool = False) -> Iterator[Callable[[str, Any], None]]:
     """Write a .npz file member by member. What is no array is stored as JSON."""
-    with zipfile.ZipFile(path, "w") as zipped:
+    method = zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED
+    with zipfile.ZipFile(path, "w", method, compresslevel=1) as zipped:
 
         def add(name: str, value: Any) -> None:
             if not isinstance(value, np.ndarray):
@@ -73,5 +74,18 @@ def compact(labels: np.ndarray) -> np.ndarray:
     return labels.astype(np.min_scalar_type(-1 - max(int(labels.max()), 0)))
 
 
-def cell_name(model: str, rate: float, repeat: int) -> str:
-    return f"{model}/{float(rate)}/{repeat}"
+def cell_name(*cell: Any) -> str:
+    """From a predictor, where it has one, and its corruption model, rate and repeat."""
+    *words, rate, repeat = cell
+    return "/".join([*words, str(float(rate)), str(repeat)])
+
+
+def of_repeat(hints: Any, name: str, repeat: int) -> Any:
+    """A member of a file of hints. Only a predictor that draws rows has one for each repeat."""
+    return hints.get(f"{name}/{repeat}" if f"{name}/{repeat}" in hints else name)
+
+
+def grid_cell(value: Any) -> Any:
+    """A value of a grid as runs.csv holds it."""
+    is_plain = isinstance(value, str | int | float) and not isinstance(value, bool)
+    return value if is_plain else "none" if value is None else json.dumps(value)

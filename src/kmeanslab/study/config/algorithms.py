@@ -1,21 +1,27 @@
 """An algorithm's settings: a built-in method, or anyone's scikit-learn-style estimator."""
 
-import re
-from importlib.util import find_spec
-from pathlib import Path
+import json
+import math
+from itertools import product
 from typing import Any, Self
+from urllib.parse import quote
 
-from pydantic import JsonValue, PositiveFloat, ValidationInfo, model_validator
+from pydantic import JsonValue, PositiveFloat, model_validator
 
 from kmeanslab.cluster.registry import ALGORITHMS, check_params
-from kmeanslab.study.config.base import Name, Settings, beside_config, near_config, not_among
+from kmeanslab.study.config.base import AtLeastOne, Name, Settings, UserCode, not_among
+from kmeanslab.study.fingerprints import digest
+
+MOST_GRID_POINTS = 1000
+_LONGEST_FOLDER = 120
 
 
 class AlgorithmSettings(Settings):
     name: Name
     method: str | None = None  # the name, unless an estimator is given
-    estimator: str | None = None  # package.module.Class or file.py:Class
+    estimator: UserCode | None = None
     params: dict[str, JsonValue] = {}
+    grid: dict[str, AtLeastOne[JsonValue]] = {}  # values to try, in every combination
     hinted: bool = False
     k_param: str | None = None
     timeout: PositiveFloat | None = None  # seconds for one cell
@@ -26,11 +32,18 @@ class AlgorithmSettings(Settings):
         return {"name": entry} if isinstance(entry, str) else entry
 
     @model_validator(mode="after")
-    def _resolve(self, info: ValidationInfo) -> Self:
+    def _resolve(self) -> Self:
+        if "grid" in self.model_fields_set and not self.grid:
+            raise ValueError(
+                "grid is empty. It accepts lists of values, such as {alpha: [0, 0.1]}."
+            )
+        if (size := math.prod(map(len, self.grid.values()))) > MOST_GRID_POINTS:
+            raise ValueError(f"grid has {size:,} points, past the limit of {MOST_GRID_POINTS:,}.")
+        for key in self.grid.keys() & self.params.keys():
+            raise ValueError(f"{key} is both in grid and in params; take it out of one.")
         if self.estimator and self.method:
             raise ValueError("an algorithm takes a method or an estimator, not both.")
         if self.estimator:
-            self.estimator = _locate(self.estimator, info)
             return self
         for key in self.model_fields_set & {"hinted", "k_param", "timeout"}:
             raise ValueError(f"{key} applies only to an estimator.")
@@ -39,28 +52,25 @@ class AlgorithmSettings(Settings):
             advice = " For a variant, set `method`; for your own class, `estimator`."
             raise ValueError(not_among(self.method, ALGORITHMS, "algorithm") + advice)
         self.params = check_params(self.method, self.params)
+        for point in self.points().values():
+            try:
+                check_params(self.method, point)
+            except ValueError as error:
+                raise ValueError(f"grid: {error}") from None
         self.hinted = ALGORITHMS[self.method].hinted
         return self
 
+    def points(self) -> dict[str, dict[str, Any]]:
+        """Each point of the grid under the name of its folder of fits, such as trimmed@trim=0.1."""
+        points = {}
+        for values in product(*self.grid.values()):
+            point = dict(zip(self.grid, values, strict=True))
+            text = ",".join(f"{key}={as_text(point[key])}" for key in sorted(point))
+            text = quote(text, safe="=,+")
+            text = text if len(text) <= _LONGEST_FOLDER else digest(point)
+            points[f"{self.name}@{text}" if point else self.name] = point
+        return points
 
-def _locate(estimator: str, info: ValidationInfo) -> str:
-    """Spell an estimator as `file.py:Class` or `module:Class`, without importing it."""
-    match = re.fullmatch(r"(.+\.py):(\w+)", estimator) or re.fullmatch(
-        r"(\w+(?:\.\w+)*)[.:](\w+)", estimator
-    )
-    if not match or estimator.endswith(".py"):
-        raise ValueError(
-            f"estimator is {estimator!r}; it accepts package.module.Class or file.py:Class."
-        )
-    home, name = match.groups()
-    if home.endswith(".py"):
-        return f"{beside_config(home, info)}:{name}"
-    beside = near_config(Path(*home.split(".")).with_suffix(".py"), info)
-    if beside.is_file():
-        return f"{beside}:{name}"
-    package = home.partition(".")[0]
-    if find_spec(package) is None:
-        raise ValueError(
-            f"{estimator} needs {package}: it is not installed, nor is {beside} a file."
-        )
-    return f"{home}:{name}"
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -77,6 +78,24 @@ def beside_config(path: str, info: ValidationInfo) -> str:
     return str(found)
 
 
+def _locate(code: str, info: ValidationInfo) -> str:
+    """Spell a class or a function as `file.py:Name` or `module:Name`, without importing it."""
+    match = re.fullmatch(r"(.+\.py):(\w+)", code) or re.fullmatch(r"(\w+(?:\.\w+)*)[.:](\w+)", code)
+    if not match or code.endswith(".py"):
+        raise ValueError(f"it accepts package.module.Name or file.py:Name, not {code!r}.")
+    home, name = match.groups()
+    if home.endswith(".py"):
+        return f"{beside_config(home, info)}:{name}"
+    beside = near_config(Path(*home.split(".")).with_suffix(".py"), info)
+    if beside.is_file():
+        return f"{beside}:{name}"
+    package = home.partition(".")[0]
+    if find_spec(package) is None:
+        raise ValueError(f"{code} needs {package}: it is not installed, nor is {beside} a file.")
+    return f"{home}:{name}"
+
+
+UserCode = Annotated[str, AfterValidator(_locate)]
 Name = Annotated[str, AfterValidator(check_name)]
 UserFile = Annotated[str, AfterValidator(beside_config)]
 #: A list, or a single value standing for a list of one.

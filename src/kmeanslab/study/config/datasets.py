@@ -1,17 +1,20 @@
 """A data set's settings."""
 
+import re
 from dataclasses import fields
 from typing import Any, Literal, Self
 
-from pydantic import Field, PrivateAttr, create_model, model_validator
+from pydantic import Field, PrivateAttr, ValidationInfo, create_model, model_validator
 
 from kmeanslab.io.settings import APPLICABLE, ReadSettings, format_of
 from kmeanslab.options import SCALES
-from kmeanslab.study.config.base import Settings, Several, UserFile
+from kmeanslab.study.config.base import Settings, Several, UserFile, beside_config
 
 ORIGINS = ("path", "source", "builtin")
 GRAPH_KEYS = ("embedding", "dimensions", "unit_rows")
 GROWING_GRAPH_SNAPSHOTS = 3
+PUBLISHED = ("seeds", "phy", "phy_official", "cifar10", "cifar10_train", "cifar10n", "franti")
+_LABEL_FILE = re.compile(r"(.+\.(?i:npy|csv|tsv|txt|xlsx|parquet|gz))(?::(.+))?")
 
 
 _READING: dict[str, Any] = {
@@ -24,11 +27,8 @@ ReadOptions: Any = create_model("ReadOptions", __base__=Settings, **_READING)
 class DatasetSettings(ReadOptions):
     path: Several[UserFile] = []
     source: Several[str] = []
-    builtin: Literal["iris", "wine", "digits", "growing_graph"] | None = None
-    format: (
-        Literal["edges", "seeds", "phy", "phy_official", "cifar10", "cifar10_train", "franti"]
-        | None
-    ) = None
+    builtin: Literal["iris", "wine", "digits", "breast_cancer", "growing_graph"] | None = None
+    format: Literal["edges", *PUBLISHED] | None = None  # type: ignore[valid-type]
 
     scale: Literal[SCALES] = "none"  # type: ignore[valid-type]
     sample: int | None = Field(None, ge=1)
@@ -38,10 +38,21 @@ class DatasetSettings(ReadOptions):
     unit_rows: bool = False
 
     _snapshot: int = PrivateAttr(1)
+    _truth_file: list[Any] = PrivateAttr([])
 
     def reading(self) -> dict[str, Any]:
         """The arguments of `ReadSettings` that differ from its defaults."""
-        return self.model_dump(include=set(_READING), exclude_defaults=True)
+        keys = set(_READING) - {"truth"} if self.truth_file else set(_READING)
+        return self.model_dump(include=keys, exclude_defaults=True)
+
+    @property
+    def truth_file(self) -> list[Any]:
+        """Where `truth` names a file: its path, and its column or None."""
+        return self._truth_file
+
+    @property
+    def has_truth(self) -> bool:
+        return bool(self.truth) or not (self.is_users_format or self.is_graph)
 
     @property
     def is_graph(self) -> bool:
@@ -70,7 +81,9 @@ class DatasetSettings(ReadOptions):
         return series
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _consistent(self, info: ValidationInfo) -> Self:
+        if match := _LABEL_FILE.fullmatch(self.truth or ""):
+            self._truth_file = [beside_config(match[1], info), match[2]]
         ReadSettings(**self.reading())
         if sum(bool(getattr(self, origin)) for origin in ORIGINS) != 1:
             raise ValueError("a data set takes exactly one of path, source and builtin.")
@@ -79,7 +92,9 @@ class DatasetSettings(ReadOptions):
         files = len(self.path or self.source)
         if self.format == "franti" and files != 2:
             raise ValueError("the format franti takes two files: the points, then their labels.")
-        if files > 1 and not self.is_graph and self.format != "franti":
+        if self.format == "cifar10n" and len(self.source) != 2:
+            raise ValueError("the format cifar10n takes two sources: the images, then the labels.")
+        if files > 1 and not self.is_graph and self.format not in ("franti", "cifar10n"):
             raise ValueError("several files are a series of graphs, and need `format: edges`.")
         if self.format in ("phy", "phy_official") and self.missing == "drop":
             raise ValueError("most physics rows lack a value, so missing accepts mean or median.")
@@ -96,6 +111,8 @@ class DatasetSettings(ReadOptions):
             keys |= set(GRAPH_KEYS)
         if self.format == "edges" or (self.path and self.is_graph):
             keys |= APPLICABLE["edges"]
+        if self.is_graph and self.truth_file:
+            keys.add("truth")
         if self.format in ("phy", "phy_official"):
             keys.add("missing")
         return keys if self.builtin else keys | {"format"}

@@ -8,12 +8,21 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from kmeanslab.errors import InputError
+from kmeanslab.io.cifar10n import KINDS as CIFAR10N_LABELS
 from kmeanslab.io.sources import Source, load_sources
+from kmeanslab.study.columns import AGAINST_TRUTH
 from kmeanslab.study.config.base import Name, Settings, Several, not_among
 from kmeanslab.study.config.datasets import ORIGINS, DatasetSettings
 from kmeanslab.study.config.layers import Layer, file_layer, merged
 from kmeanslab.study.config.pictures import BlobsStudy, ImagesStudy
-from kmeanslab.study.config.predictors import KINDS, Column, NearestNeighbour, ResNet18
+from kmeanslab.study.config.predictors import (
+    KINDS,
+    Classifier,
+    Column,
+    NearestNeighbour,
+    ResNet18,
+    Truth,
+)
 from kmeanslab.study.config.studies import ClusteringStudy, Part
 
 STUDY_KINDS: dict[str, type[BaseModel]] = {
@@ -92,11 +101,13 @@ def _check(model: type[Model], entry: _Entry, *place: str) -> Model:
 
 def _describe(problem: Any, origin: str, place: tuple[str, ...]) -> str:
     steps = [*place, *problem["loc"]]
+    # Pydantic puts a predictor's kind after its place in the list.
+    steps = [s for at, s in enumerate(steps) if s not in KINDS or steps[at - 2] != "predictor"]
     key = ""
-    for before, step in zip([None, *steps], steps, strict=False):
+    for step in steps:
         if isinstance(step, int):
             key += f" (entry {step + 1})"
-        elif step != "[key]" and not (before == "predictor" and step in KINDS):
+        elif step != "[key]":
             key += f".{step}"
     if problem["type"] == "value_error":
         complaint = str(problem["ctx"]["error"])
@@ -155,16 +166,36 @@ def _link(
             if name in parts:
                 raise InputError(f"{place}.dataset: {name!r} is listed twice.")
             parts[name] = part.model_copy(update={"name": name})
-            match part.predictor:
-                case NearestNeighbour(reference=reference):
-                    find(reference, "predictor.reference")
-                case ResNet18(weights=None, training=training):
-                    find(training, "predictor.training")
-                case Column() if not dataset.is_users_format:
-                    raise InputError(f"{place}.predictor: {name} is no table, and has no columns.")
-                case Column(name=column):
-                    # A column that any study takes hints from is a feature in none.
-                    dataset.hints = sorted({*dataset.hints, column})
+            needs_truth = {"k": part.k == ["truth"], "rank_by": study.rank_by in AGAINST_TRUTH}
+            for predictor in part.predictor:
+                match predictor:
+                    case Truth() | Classifier():
+                        needs_truth["predictor"] = True
+                    case NearestNeighbour(reference=reference):
+                        if (
+                            not find(reference, "predictor.reference").has_truth
+                            and needs_truth["k"]
+                        ):
+                            raise InputError(
+                                f"{place}.k: the reference {reference} has no `truth`."
+                            )
+                    case ResNet18(weights=None, training=training):
+                        find(training, "predictor.training")
+                    case Column(name=column) if dataset.format == "cifar10n":
+                        if column not in CIFAR10N_LABELS:
+                            complaint = not_among(column, CIFAR10N_LABELS, "column")
+                            raise InputError(f"{place}.predictor: {complaint}")
+                    case Column() if not dataset.is_users_format:
+                        raise InputError(
+                            f"{place}.predictor: {name} is no table, and has no columns."
+                        )
+                    case Column(name=column):
+                        # A column that any study takes hints from is a feature in none.
+                        dataset.hints = sorted({*dataset.hints, column})
+            for key in filter(needs_truth.get, () if dataset.has_truth else needs_truth):
+                raise InputError(
+                    f"{place}.{key}: it needs true classes, and {name} has no `truth`."
+                )
     study.dataset = list(parts.values())
 
 

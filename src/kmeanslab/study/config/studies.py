@@ -1,16 +1,34 @@
 """A clustering study: algorithms × K × reduction × corruption × repeats, on some data sets."""
 
 import re
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    WrapValidator,
+    model_validator,
+)
 
 from kmeanslab.options import CORRUPTION_MODELS, parse_ks
+from kmeanslab.study.columns import AGAINST_TRUTH, COLUMNS
 from kmeanslab.study.config.algorithms import AlgorithmSettings
-from kmeanslab.study.config.base import AtLeastOne, Settings, as_list, distinct, not_among
-from kmeanslab.study.config.predictors import Predictor
+from kmeanslab.study.config.base import (
+    AtLeastOne,
+    Name,
+    Settings,
+    Several,
+    UserCode,
+    as_list,
+    distinct,
+    not_among,
+)
+from kmeanslab.study.config.predictors import Predictors, Rates
 from kmeanslab.study.draws import Draws
 
 REDUCTION = r"(?:standard-)?pca-[1-9]\d*"
@@ -44,16 +62,37 @@ def _check_experiment(name: str) -> str:
 
 Ks = Annotated[AtLeastOne[Annotated[int, Field(ge=1)]], BeforeValidator(_expand_ranges)]
 Reductions = AtLeastOne[Annotated[str, AfterValidator(_check_reduction)]]
-Rates = AtLeastOne[Annotated[float, Field(ge=0, le=1)]]
+
+
+def _truth_or_ks(value: Any, handler: Any) -> Any:
+    return ["truth"] if value in ("truth", ["truth"]) else handler(value)
+
+
+#: Its one value may be "truth", for the number of true classes.
+StudyKs = Annotated[Ks, WrapValidator(_truth_or_ks), PlainSerializer(list)]
+
+
+class Metric(Settings):
+    """A user's `function(X, labels, truth)`."""
+
+    name: Name
+    function: UserCode
+    higher_is_better: bool = True
+
+    @model_validator(mode="after")
+    def _own_column(self) -> Self:
+        if self.name in (*COLUMNS, "rank") or self.name.startswith("param_"):
+            raise ValueError(f"the tables have a column {self.name} already; choose another name.")
+        return self
 
 
 class Part(Settings):
     """One data set of a study. What it leaves out, it takes from the study."""
 
     name: str
-    k: Ks = []
+    k: StudyKs = []
     reduction: Reductions = ["none"]
-    predictor: Predictor | None = None
+    predictor: Predictors = []
     corruption: Rates = [0.0]
 
     @model_validator(mode="before")
@@ -70,17 +109,22 @@ class ClusteringStudy(Settings):
 
     dataset: AtLeastOne[Part]
     algorithms: AtLeastOne[AlgorithmSettings]
-    k: Ks = []
+    k: StudyKs = []
     reduction: Reductions = ["none"]
-    predictor: Predictor | None = None
+    predictor: Predictors = []
     corruption: Rates = [0.0]
     corruption_model: AtLeastOne[Literal[CORRUPTION_MODELS]] = ["uniform"]  # type: ignore[valid-type]
+    metrics: Several[Metric] = []
+    rank_by: str = "cost"
     repeats: int = Field(5, ge=1, le=MOST_REPEATS)
     seed: int = Field(0, ge=0)
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
         distinct([algorithm.name for algorithm in self.algorithms])
+        measures = ["cost", *AGAINST_TRUTH, *distinct([metric.name for metric in self.metrics])]
+        if self.rank_by not in measures:
+            raise ValueError(f"rank_by: {not_among(self.rank_by, measures, 'measure')}")
         hinted = [algorithm.name for algorithm in self.algorithms if algorithm.hinted]
         for part in self.dataset:
             for key in Part.model_fields.keys() - part.model_fields_set:
@@ -95,22 +139,36 @@ class ClusteringStudy(Settings):
     def part(self, dataset: str) -> Part:
         return next(part for part in self.dataset if part.name == dataset)
 
-    def algorithm(self, name: str) -> AlgorithmSettings:
-        return next(algorithm for algorithm in self.algorithms if algorithm.name == name)
+    def predictor_of(self, dataset: str, label: str) -> Any:
+        return next(own for own in self.part(dataset).predictor if own.label == label)
+
+    @cached_property
+    def variants(self) -> dict[str, tuple[AlgorithmSettings, dict[str, Any]]]:
+        """Each algorithm at each point of its grid, under the name of its folder of fits."""
+        return {
+            name: (algorithm, point)
+            for algorithm in self.algorithms
+            for name, point in algorithm.points().items()
+        }
 
     def fits(self, dataset: str) -> list[dict[str, Any]]:
         """A data set's fit jobs, in the order of runs.csv."""
         part = self.part(dataset)
         return [
-            {"algorithm": algorithm.name, "k": k, "reduction": reduction}
-            for algorithm, k, reduction in product(self.algorithms, part.k, part.reduction)
+            {"algorithm": name, "k": k, "reduction": reduction}
+            for name, k, reduction in product(self.variants, part.k, part.reduction)
         ]
 
-    def levels(self, dataset: str) -> list[tuple[str, float]]:
-        """Each corruption model with each rate; one level without hints."""
+    def levels(self, dataset: str) -> list[tuple[str, str, float]]:
+        """Each predictor with each corruption model and rate; one level without hints."""
         part = self.part(dataset)
-        levels: list[Any] = list(product(self.corruption_model, part.corruption))
-        return levels if part.predictor else [("none", 0.0)]
+        return [
+            (str(predictor.label), model, rate)
+            for predictor in part.predictor
+            for model, rate in product(
+                self.corruption_model, predictor.corruption or part.corruption
+            )
+        ] or [("none", "none", 0.0)]
 
-    def draws(self, dataset: str, k: int) -> Draws:
+    def draws(self, dataset: str, k: Any) -> Draws:
         return {"dataset": dataset, "k": k, "seed": self.seed, "repeats": self.repeats}

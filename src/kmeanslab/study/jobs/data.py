@@ -6,7 +6,14 @@ from typing import Any
 from kmeanslab.cluster.registry import ALGORITHMS
 from kmeanslab.study.config.datasets import GRAPH_KEYS
 from kmeanslab.study.config.load import Config
-from kmeanslab.study.jobs.job import PASSES_PER_CENTRE, TASKS, Job, describe_job
+from kmeanslab.study.jobs.job import (
+    NETWORK_THREADS,
+    PRETRAINED,
+    TASKS,
+    Job,
+    describe_job,
+    passes_for,
+)
 from kmeanslab.study.resources import Needs, Shape, needs_for, shape_of
 
 YARDSTICK_RUNS = {"seeding": 20, "kmeans": 10}
@@ -20,7 +27,7 @@ def shape(config: Config, dataset: str) -> Shape:
 @cache
 def prepare(config: Config, dataset: str) -> Job:
     own = config.datasets[dataset]
-    names, options = own.path or own.source, {}
+    names, options, after = own.path or own.source, {}, []
     if own.is_graph:
         options = own.model_dump(include=set(GRAPH_KEYS))
         if names:  # a snapshot is placed in the frame of the first
@@ -30,17 +37,29 @@ def prepare(config: Config, dataset: str) -> Job:
             loader, options["snapshot"] = "load_graph:growing_graph", own.snapshot
     elif own.builtin:
         loader, options["name"] = "load_builtin:table", own.builtin
+    elif own.format == "cifar10n":
+        loader, after = "load_cifar10n:cifar10n", [image_features(config, dataset)]
     elif own.format:
         loader, options = "load_published:published", own.model_dump(include={"format", "missing"})
     else:
         loader, options["reading"] = "load_file:users_file", own.reading()
     paths, downloads = (names, []) if own.path else ([], names)
     settings: dict[str, Any] = {"loader": f"{TASKS}.{loader}", "options": options, "paths": paths}
-    settings |= {"scale": own.scale, "sample": own.sample}
-    modules = f"{TASKS}.prepare", settings["loader"].partition(":")[0]
+    settings |= {"scale": own.scale, "sample": own.sample, "truth_file": own.truth_file}
+    modules = [f"{TASKS}.prepare", settings["loader"].partition(":")[0]]
+    modules += [f"{TASKS}.load_file"] if own.truth_file else []
     size = shape(config, dataset)
     needs = needs_for(size, 1000, copies=1 if own.path and size.exact else 8)
-    return describe_job(config, modules, settings, needs, files=paths, downloads=downloads)
+    return describe_job(
+        config, modules, settings, needs, after, paths + own.truth_file[:1], downloads
+    )
+
+
+@cache
+def image_features(config: Config, dataset: str) -> Job:
+    modules, downloads = [f"{TASKS}.features"], [PRETRAINED, config.datasets[dataset].source[0]]
+    needs = Needs(NETWORK_THREADS, 4000, 30)
+    return describe_job(config, modules, {"images": 10_000}, needs, downloads=downloads)
 
 
 @cache
@@ -58,11 +77,11 @@ def view(config: Config, dataset: str) -> Job:
 
 
 @cache
-def yardstick(config: Config, dataset: str, method: str, k: int, seed: int) -> Job:
+def yardstick(config: Config, dataset: str, method: str, k: Any, seed: int) -> Job:
     runs, algorithm = YARDSTICK_RUNS[method], ALGORITHMS[method]
     settings = {"dataset": dataset, "k": k, "seed": seed, "runs": runs}
     settings |= {"method": method, "params": algorithm.defaults}
-    needs = needs_for(shape(config, dataset), runs * k * PASSES_PER_CENTRE)
+    needs = needs_for(shape(config, dataset), runs * passes_for(k))
     modules = f"{TASKS}.yardstick", algorithm.module
     return describe_job(config, modules, settings, needs, [prepare(config, dataset)])
 

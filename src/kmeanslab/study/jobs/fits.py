@@ -1,17 +1,15 @@
 """A clustering study's fits, and the table that collects them."""
 
 import math
-import sys
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from kmeanslab.cluster.registry import ALGORITHMS
 from kmeanslab.study.config.load import Config
-from kmeanslab.study.fingerprints import PACKAGE, code_of, parse
+from kmeanslab.study.fingerprints import code_of
 from kmeanslab.study.jobs.data import YARDSTICK_RUNS, prepare, reduce, shape, view, yardstick
 from kmeanslab.study.jobs.hints import hint_provenance, predict
-from kmeanslab.study.jobs.job import PASSES_PER_CENTRE, TASKS, Job, describe_job, provenance
+from kmeanslab.study.jobs.job import TASKS, Job, describe_job, passes_for, provenance, users_code
 from kmeanslab.study.resources import Shape, needs_for
 
 #: Scoring a cell takes about the memory of this many rows' labels.
@@ -19,29 +17,39 @@ _ROWS_PER_CELL = 40
 
 
 @cache
-def fit(config: Config, study: str, dataset: str, reduction: str, algorithm: str, k: int) -> Job:
+def fit(config: Config, study: str, dataset: str, reduction: str, algorithm: str, k: Any) -> Job:
     own = config.studies[study]
-    entry, cells = own.algorithm(algorithm), own.repeats
-    after = [prepare(config, dataset)]
+    entry, point = own.variants[algorithm]
+    predictors = sorted(one.label for one in own.part(dataset).predictor if entry.hinted)
+    after = [prepare(config, dataset), *(predict(config, study, dataset, p, k) for p in predictors)]
     if reduction != "none":
         after.append(reduce(config, dataset, reduction))
-    if entry.hinted:
-        after.append(predict(config, study, dataset, k))
-        cells *= len(own.levels(dataset))
-    settings = {"draws": own.draws(dataset, k), "params": dict(sorted(entry.params.items()))}
-    size, passes = shape(config, dataset), cells * k * PASSES_PER_CENTRE
+    settings = {"draws": own.draws(dataset, k), "predictors": predictors}
+    settings["params"] = dict(sorted((entry.params | point).items()))
+    cells = own.repeats * (len(own.levels(dataset)) if entry.hinted else 1)
+    size, passes = shape(config, dataset), cells * passes_for(k)
     if not entry.estimator:
         modules = f"{TASKS}.fit", ALGORITHMS[entry.method].module
         settings["method"] = entry.method
         return describe_job(config, modules, settings, needs_for(size, passes), after)
 
-    # What else the estimator imports is known only once it has run: see `study.retries`.
-    home = entry.estimator.rpartition(":")[0]
-    code = [sys.prefix, str(PACKAGE), parse(Path(home))[0] if home.endswith(".py") else home]
     settings |= entry.model_dump(include={"estimator", "k_param", "timeout"})
+    code = users_code(entry.estimator)
     needs = needs_for(size, passes, copies=4)
     needs = needs._replace(minutes=needs.minutes + 1 + math.ceil(cells * (entry.timeout or 0) / 60))
     return describe_job(config, [f"{TASKS}.fit_estimator"], settings, needs, after, also=code)
+
+
+@cache
+def user_metric(config: Config, study: str, dataset: str, metric: str) -> Job:
+    own = config.studies[study]
+    function = next(entry.function for entry in own.metrics if entry.name == metric)
+    settings = {"key": f"studies.{study}.metrics: {metric}", "function": function}
+    after = [fit(config, study, dataset, **job) for job in own.fits(dataset)]
+    cells = own.repeats * len(own.levels(dataset)) * len(after)
+    needs = needs_for(shape(config, dataset), cells * passes_for(10), copies=4)
+    modules = [f"{TASKS}.metric"]
+    return describe_job(config, modules, settings, needs, after, also=users_code(function))
 
 
 @cache
@@ -52,13 +60,15 @@ def score(config: Config, study: str) -> Job:
         after += [prepare(config, part.name), view(config, part.name)]
         for k in part.k:
             after += [yardstick(config, part.name, name, k, own.seed) for name in YARDSTICK_RUNS]
-            after += [predict(config, study, part.name, k)] if part.predictor else []
+            after += [predict(config, study, part.name, one.label, k) for one in part.predictor]
+        after += [user_metric(config, study, part.name, metric.name) for metric in own.metrics]
         for cell in own.fits(part.name):
             after.append(fit(config, study, part.name, **cell))
-            code[cell["algorithm"]] = code_of(*after[-1].modules).digest
+            code[own.variants[cell["algorithm"]][0].name] = code_of(*after[-1].modules).digest
     manifest = {
         "name": study,
-        **own.model_dump(include={"title", "description", "paper", "seed", "repeats"}),
+        **own.model_dump(include={"title", "description", "paper", "seed", "repeats", "rank_by"}),
+        "metrics": {metric.name: metric.model_dump(exclude={"name"}) for metric in own.metrics},
         "settings": own.model_dump(exclude_none=True),
         "algorithms": {a.name: a.model_dump(exclude={"name", "k_param"}) for a in own.algorithms},
         "versions": code_of(*sorted({name for job in after for name in job.modules})).versions,
@@ -72,11 +82,13 @@ def score(config: Config, study: str) -> Job:
 
 
 def _describe(config: Config, study: str, dataset: str) -> dict[str, Any]:
-    predictor = config.studies[study].part(dataset).predictor
+    own = config.studies[study].part(dataset).predictor
+    predictors = {one.label: one.model_dump(exclude_none=True) for one in own}
     return {
         "settings": config.datasets[dataset].model_dump(exclude_defaults=True),
         "sources": provenance(config, prepare(config, dataset)),
         "hint_sources": hint_provenance(config, study, dataset),
-        "predictor": predictor and predictor.model_dump(exclude_none=True),
+        "predictor": next(iter(predictors.values()), None),
+        "predictors": predictors,
         "levels": config.studies[study].levels(dataset),
     }

@@ -1,7 +1,7 @@
 """One algorithm's cells: each repeat, and with hints, each corruption level."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
@@ -15,9 +15,9 @@ from kmeanslab.cluster.lift import lift
 from kmeanslab.cluster.result import Clustering
 from kmeanslab.pipeline import fit_and_lift
 from kmeanslab.study.agreement import adjusted_rand, normalised_mutual_information
-from kmeanslab.study.draws import Draws, cell_seed
+from kmeanslab.study.draws import Draws, cell_seed, resolve_k
 from kmeanslab.study.running import describe
-from kmeanslab.study.store import Prepared, archive, cell_name, compact, from_json
+from kmeanslab.study.store import Prepared, archive, cell_name, compact, from_json, of_repeat
 from kmeanslab.study.tasks.limits import check_memory
 from kmeanslab.study.timing import timed
 
@@ -29,8 +29,21 @@ log = logging.getLogger(__name__)
 class Inputs:
     data: Prepared
     reduced: Prepared | None
-    hints: str | None  # the file that the rule `predict` wrote
+    hints: dict[str, str]  # each predictor's file; empty for an algorithm that takes no hints
     draws: Draws
+
+    def __post_init__(self) -> None:
+        self.draws = resolve_k(self.draws, self.data.info)
+
+
+class Cell(NamedTuple):
+    name: str
+    seed: int
+    keeps_centres: bool = True
+    predictor: str | None = None
+    hints: np.ndarray | None = None
+    clean: np.ndarray | None = None  # the hints before corruption
+    repeat: int = 0
 
 
 class Fitted(NamedTuple):
@@ -72,60 +85,69 @@ def mean_distance_sum(X: np.ndarray, clustering: Clustering, weigh: Callable[...
 def fit_cell(
     algorithm: Callable[..., Clustering],
     inputs: Inputs,
-    hints: np.ndarray | None,
-    seed: int,
+    cell: Cell,
     momentum: Callable[[np.ndarray, Clustering], float] = distance_sum,
 ) -> Fitted:
     """`algorithm` is called as `algorithm(X, k=..., hints=..., seed=...)`."""
     X, reduced = inputs.data.rows, inputs.reduced.rows if inputs.reduced else None
-    solve = partial(algorithm, k=inputs.draws["k"], hints=hints, seed=seed)
-    (found, result), seconds = timed(partial(fit_and_lift, solve, X, reduced))
-    scores = {
-        "seconds": seconds,
-        "momentum_sum": momentum(X if reduced is None else reduced, found),
-    }
+    solve = partial(algorithm, k=inputs.draws["k"], hints=cell.hints, seed=cell.seed)
+    (found, result), times = timed(partial(fit_and_lift, solve, X, reduced))
+    scores = times | {"momentum_sum": momentum(X if reduced is None else reduced, found)}
     if reduced is None:
         return Fitted(result, scores | {"stepped_cost": lift(X, result).cost})
-    result.history = np.array([[seconds, result.cost]])
+    result.history = np.array([[times["seconds"], result.cost]])
     return Fitted(result, scores | {"stepped_cost": result.cost, "reduced_cost": found.cost})
 
 
 def write_cells(
     output: str,
     inputs: Inputs,
-    fit_one: Callable[[np.ndarray | None, int], Fitted],
+    fit_one: Callable[[Cell], Fitted],
     code_used: Callable[[], dict[str, Any]] = lambda: {"files": {}, "versions": {}},
 ) -> None:
-    """Call `fit_one(hints, seed)` for every cell. A cell that fails is recorded with its cause."""
-    draws, truth = inputs.draws, inputs.data.array("truth")
-    check_memory(inputs.data.rows, draws["k"], draws["dataset"])
-    drawn = np.load(inputs.hints) if inputs.hints else None
-    levels = from_json(drawn["levels"]) if drawn else [("none", 0.0)]
-    clean, lowest = drawn["clean"] if drawn else None, min(rate for _, rate in levels)
-    cells: dict[str, dict[str, Any]] = {}
+    """Fit every cell. One that fails is recorded with its cause."""
+    truth, k = inputs.data.array("truth"), inputs.draws["k"]
+    check_memory(inputs.data.rows, k, inputs.draws["dataset"])
+    records: dict[str, dict[str, Any]] = {}
     histories, position = [np.empty((0, 2))], 0
-    with archive(output) as add:
-        for model, rate in levels:
-            for repeat in range(draws["repeats"]):
-                name, seed = cell_name(model, rate, repeat), cell_seed(draws, "fit", repeat)
-                cell = cells[name] = {"seed": seed, "stored": False, "status": "failed"}
-                try:
-                    result, scores = fit_one(drawn[name].astype(np.int32) if drawn else None, seed)
-                except Exception as error:
-                    log.exception("%s failed", name)
-                    cell["cause"] = describe(error)
-                    continue
-                log.info("%s: cost %.8g in %.3g s", name, result.cost, scores["seconds"])
-                histories.append(result.history)
-                cell |= _scores(result, truth, clean) | scores | {"status": "ok"}
-                cell["history"] = position, (position := position + len(result.history))
-                if repeat == 0 or rate == lowest:
-                    cell["stored"] = True
-                    add(f"centres/{name}", result.centres)
-                    add(f"labels/{name}", compact(result.labels))
-        add("cells", cells)
+    with archive(output, compressed=True) as add:
+        for cell in _cells(inputs):
+            record = records[cell.name] = {"seed": cell.seed, "predictor": cell.predictor}
+            try:
+                result, scores = fit_one(cell)
+            except Exception as error:
+                log.exception("%s failed", cell.name)
+                record |= {"status": "failed", "stored": False, "cause": describe(error)}
+                continue
+            log.info("%s: cost %.8g in %.3g s", cell.name, result.cost, scores["seconds"])
+            histories.append(result.history)
+            record |= _scores(result, truth, cell.clean) | scores
+            record |= {"status": "ok", "stored": cell.keeps_centres}
+            record["history"] = position, (position := position + len(result.history))
+            record["hint_of"] = [*range(k)] if result.hint_of is None else result.hint_of.tolist()
+            add(f"labels/{cell.name}", compact(result.labels))
+            if cell.keeps_centres:
+                add(f"centres/{cell.name}", result.centres)
+        add("cells", records)
         add("histories", np.concatenate(histories))
-        add("outcome", code_used() | {"failed": any("cause" in cell for cell in cells.values())})
+        add("outcome", code_used() | {"failed": any("cause" in r for r in records.values())})
+
+
+def _cells(inputs: Inputs) -> Iterator[Cell]:
+    seeds = [cell_seed(inputs.draws, "fit", repeat) for repeat in range(inputs.draws["repeats"])]
+    if not inputs.hints:
+        yield from (Cell(cell_name("none", 0, repeat), seed) for repeat, seed in enumerate(seeds))
+    for predictor, path in inputs.hints.items():
+        with np.load(path) as drawn:
+            levels = from_json(drawn["levels"])
+            lowest = min(rate for _, rate in levels)
+            for repeat, seed in enumerate(seeds):
+                clean = of_repeat(drawn, "clean", repeat)
+                for model, rate in levels:
+                    name = cell_name(predictor, model, rate, repeat)
+                    hints = drawn[cell_name(model, rate, repeat)].astype(np.int32)
+                    keeps = repeat == 0 or rate == lowest
+                    yield Cell(name, seed, keeps, predictor, hints, clean, repeat)
 
 
 def _scores(

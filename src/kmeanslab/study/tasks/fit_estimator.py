@@ -16,7 +16,8 @@ from kmeanslab.errors import InputError
 from kmeanslab.study import retries
 from kmeanslab.study.estimator import LOADING_SECONDS, Estimator
 from kmeanslab.study.running import check_unchanged
-from kmeanslab.study.tasks.fit import Fitted, Inputs, distance_sum, fit_cell, write_cells
+from kmeanslab.study.store import of_repeat
+from kmeanslab.study.tasks.fit import Cell, Fitted, Inputs, distance_sum, fit_cell, write_cells
 from kmeanslab.study.worker import Worker, WorkerLost
 
 
@@ -36,12 +37,11 @@ def fit(
             return str(error)
         return ""
 
-    def fit_one(hints: np.ndarray | None, seed: int) -> Fitted:
+    def fit_one(cell: Cell) -> Fitted:
         if loading_fault():
             raise InputError(loading_fault())
         try:
-            algorithm = partial(_cluster, plugin)
-            return worker.call(fit_cell, algorithm, paths, hints, seed, timeout=timeout)
+            return worker.call(_fit_cell, plugin, paths, cell, timeout=timeout)
         except WorkerLost:
             loading_fault.cache_clear()
             raise
@@ -64,6 +64,27 @@ def _load(estimator: Estimator, inputs: Inputs) -> None:
         distance_sum(few, lift(few, Clustering(np.zeros((1, 1)), np.zeros(len(few), np.int32), 0)))
 
 
+def _fit_cell(estimator: Estimator, inputs: Inputs, cell: Cell) -> Fitted:
+    extras: Any = (
+        {"probabilities": _probabilities(inputs, cell)} if estimator.takes_probabilities else {}
+    )
+    return fit_cell(partial(_cluster, estimator, **extras), inputs, cell)
+
+
+def _probabilities(inputs: Inputs, cell: Cell) -> np.ndarray:
+    """The predictor's, or certainty where it has none. Corruption swaps two classes' shares."""
+    assert cell.hints is not None and cell.clean is not None
+    with np.load(inputs.hints[str(cell.predictor)]) as drawn:
+        shares = of_repeat(drawn, "probabilities", cell.repeat)
+    shares = np.eye(cell.clean.max() + 1)[cell.clean] if shares is None else shares.astype(float)
+    shares[cell.hints < 0] = 1 / shares.shape[1]
+    rows = np.flatnonzero(cell.hints != cell.clean)
+    was, now = (rows, cell.clean[rows]), (rows, cell.hints[rows])
+    shares[was], shares[now] = shares[now], shares[was]
+    shares.flags.writeable = False
+    return shares
+
+
 def _code_used() -> dict[str, Any]:
     packages = {name: module for name, module in sys.modules.items() if "." not in name}
     versions = {
@@ -75,11 +96,11 @@ def _code_used() -> dict[str, Any]:
 
 
 def _cluster(
-    estimator: Estimator, X: np.ndarray, k: int, hints: np.ndarray | None, seed: int
+    estimator: Estimator, X: np.ndarray, k: int, hints: Any, seed: int, **extras: Any
 ) -> Clustering:
     """The labels are the estimator's own. The cost is ours: each row to its nearest centre."""
     start = time.perf_counter()
-    model, labels = estimator.fit(X, k, hints, seed)
+    model, labels = estimator.fit(X, k, hints, seed, **extras)
     seconds = time.perf_counter() - start
     if labels.shape != (len(X),) or labels.dtype.kind not in "iu" or not 0 <= labels.max() < k:
         raise InputError(

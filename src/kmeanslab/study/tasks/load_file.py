@@ -3,8 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+
 from kmeanslab.io.dataset import Dataset
-from kmeanslab.io.read import read_dataset
+from kmeanslab.io.read import read_dataset, read_labels
 from kmeanslab.io.settings import ReadSettings
 
 
@@ -13,3 +16,12 @@ def users_file(file: Path, reading: dict[str, Any]) -> Dataset:
         key: tuple(value) if isinstance(value, list) else value for key, value in reading.items()
     }
     return read_dataset(file, ReadSettings(**options))
+
+
+def labels_for(dataset: Dataset, path: str, column: str | None) -> np.ndarray:
+    """From a file of labels, matched to the rows by their ids or by their order."""
+    rows, cells = len(dataset.X if dataset.kept is None else dataset.kept), dataset.cells
+    if cells is None and dataset.ids is not None and len(dataset.ids) == rows:
+        cells = pa.table({"node": dataset.ids})
+    labels = read_labels(Path(path), rows, dataset.notes, column, cells)
+    return labels if dataset.kept is None else labels[dataset.kept]

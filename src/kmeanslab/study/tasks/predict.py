@@ -1,18 +1,23 @@
 """A study's hints. They are corrupted here, once, so that all algorithms get the same ones."""
 
+from functools import partial
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kmeanslab.errors import InputError
 from kmeanslab.hints import predictors
 from kmeanslab.hints.corruption import corrupt
-from kmeanslab.study.draws import Draws, cell_seed
+from kmeanslab.study.draws import Draws, cell_seed, resolve_k
 from kmeanslab.study.store import Prepared, archive, cell_name, compact
 
-#: A code for each row, and the codes' names; None where they number clusters and name no class.
-Hints = tuple[np.ndarray, list[str] | None]
+
+class Hints(NamedTuple):
+    codes: np.ndarray  # one a row, or -1
+    names: list[str] | None = None  # of the codes; None where they number clusters, not classes
+    probabilities: np.ndarray | None = None  # rows × codes
+    loaded: dict[str, str] | None = None  # the state of the user's code that made them
 
 
 def predict(
@@ -24,35 +29,50 @@ def predict(
     draws: Draws,
     levels: list[tuple[str, float]],
 ) -> None:
-    """`predictor` names a function below or in predict_file.py. It takes `inputs` and `options`."""
-    hints, names = resolve_name(predictor)(data, **inputs, **options)
-    if hints.max() < 0:
-        raise InputError(f"The predictor gives no row of {draws['dataset']} a label.")
+    """`predictor` names a function of the modules predict*.py. It takes `inputs` and `options`."""
+    draws = resolve_k(draws, data.info)
+    make = partial(resolve_name(predictor), data, **inputs, **options)
+    is_drawn = bool(options.get("labelled"))
     with archive(output) as add:
-        add("clean", compact(hints))
-        add("names", names)
-        add("levels", levels)
-        for model, rate in levels:
-            for repeat in range(draws["repeats"]):
+        for repeat in range(draws["repeats"]):
+            if is_drawn or repeat == 0:
+                hints = make(seed=cell_seed(draws, "labelled", repeat)) if is_drawn else make()
+                if hints.codes.max() < 0:
+                    raise InputError(f"The predictor gives no row of {draws['dataset']} a label.")
+                suffix = f"/{repeat}" if repeat else ""
+                add(f"clean{suffix}", compact(hints.codes))
+                if hints.probabilities is not None:
+                    add(f"probabilities{suffix}", hints.probabilities.astype(np.float32))
+            for model, rate in levels:
                 rng = np.random.default_rng(cell_seed(draws, "corruption", model, rate, repeat))
-                spoilt = corrupt(hints, rate, model, rng, data.rows)
+                spoilt = corrupt(hints.codes, rate, model, rng, data.rows)
                 add(cell_name(model, rate, repeat), compact(spoilt))
+        add("names", hints.names)
+        add("levels", levels)
+        add("outcome", {"failed": False, "files": hints.loaded or {}})
 
 
 def noisy(data: Prepared, clustered: list[str]) -> Hints:
-    return np.load(clustered[0])["labels"], None
+    return Hints(np.load(clustered[0])["labels"])
+
+
+def truth(data: Prepared, labelled: float | None, seed: int = 0) -> Hints:
+    codes, names = np.asarray(data.array("truth")), data.info["truth_names"]
+    if labelled:
+        codes = predictors.label_some(codes, labelled, np.random.default_rng(seed), names)
+    return Hints(codes, names)
 
 
 def nearest_neighbour(data: Prepared, reference: list[str], clustered: list[str]) -> Hints:
     labels = np.load(clustered[0])["labels"]
-    return predictors.nearest_neighbour(data.rows, Prepared(*reference).rows, labels), None
+    return Hints(predictors.nearest_neighbour(data.rows, Prepared(*reference).rows, labels))
 
 
 def column(data: Prepared, name: str) -> Hints:
     stored = data.info["hint_columns"][name]
-    return np.asarray(data.array(stored["array"])), stored["names"]
+    return Hints(np.asarray(data.array(stored["array"])), stored["names"])
 
 
 def classified(data: Prepared, probabilities: str) -> Hints:
     scores = np.load(probabilities)
-    return scores.argmax(axis=1), list(map(str, range(scores.shape[1])))
+    return Hints(scores.argmax(axis=1), list(map(str, range(scores.shape[1]))), scores)

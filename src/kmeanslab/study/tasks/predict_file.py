@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from kmeanslab.errors import InputError
-from kmeanslab.hints.labels import encode
+from kmeanslab.hints.labels import check_classes, encode
 from kmeanslab.io.published import read_resnet110
 from kmeanslab.io.read import read_labels
 from kmeanslab.study.store import Prepared
@@ -28,7 +28,10 @@ def users_file(
     labels = read_labels(Path(path), rows, notes, column, cells)
     for note in notes:
         logging.getLogger(__name__).info(note)
-    return _encoded(data, labels)
+    hints = _encoded(data, labels)
+    if path.endswith(".npy") and (scores := np.load(path)).size > len(scores):
+        return _from_probabilities(data, scores, hints.codes < 0)
+    return hints
 
 
 def resnet110(data: Prepared, downloads: list[str]) -> Hints:
@@ -40,7 +43,7 @@ def resnet110(data: Prepared, downloads: list[str]) -> Hints:
         or (np.array(names)[truth] != _of_rows(data, classes).astype(str)).any()
     ):
         raise InputError("resnet-110.csv labels CIFAR-10's test images, and no other data set.")
-    return _encoded(data, probabilities.argmax(axis=1))
+    return _from_probabilities(data, probabilities, False)
 
 
 def _of_rows(data: Prepared, in_file: np.ndarray) -> np.ndarray:
@@ -50,4 +53,11 @@ def _of_rows(data: Prepared, in_file: np.ndarray) -> np.ndarray:
 
 def _encoded(data: Prepared, in_file: np.ndarray) -> Hints:
     codes, names = encode(_of_rows(data, in_file))
-    return codes, [str(name) for name in names]
+    check_classes(codes, names, sets_k=False)
+    return Hints(codes, [str(name) for name in names])
+
+
+def _from_probabilities(data: Prepared, in_file: np.ndarray, unknown: Any) -> Hints:
+    scores = _of_rows(data, in_file)
+    codes, classes = encode(np.where(unknown, -1, scores.argmax(axis=1)))
+    return Hints(codes, [str(name) for name in classes], scores[:, classes])

@@ -12,7 +12,7 @@ import numpy as np
 
 from kmeanslab import pipeline
 from kmeanslab.errors import InputError
-from kmeanslab.hints.labels import encode
+from kmeanslab.hints.labels import check_classes, encode
 from kmeanslab.io.dataset import Dataset
 from kmeanslab.study.contents import content_hash
 from kmeanslab.study.store import Prepared, archive, on_disk
@@ -26,9 +26,12 @@ def prepare(
     options: dict[str, Any],
     scale: str,
     sample: int | None,
+    truth_file: list[Any],
 ) -> None:
     """`loader` names a function of the modules load_*.py, which takes the files and `options`."""
     dataset: Dataset = resolve_name(loader)(*map(Path, paths or downloads), **options)
+    if truth_file:
+        dataset.truth = resolve_name(f"{__package__}.load_file:labels_for")(dataset, *truth_file)
     X, in_file = dataset.X, dataset.kept
     chosen: Any = np.s_[:]
     places = None if in_file is None else np.flatnonzero(in_file)
@@ -43,6 +46,8 @@ def prepare(
 
     def encoded(name: str, labels: np.ndarray) -> list[str]:
         arrays[name], names = encode(labels[chosen])
+        if name != "truth":
+            check_classes(np.asarray(arrays[name]), names, sets_k=False)
         return [str(name) for name in names]
 
     info = {

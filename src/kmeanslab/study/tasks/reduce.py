@@ -18,6 +18,6 @@ def reduce(output: Prepared, X: np.ndarray, components: int, standardise: bool) 
             with Path(output.rows_file).open("w+b") as file:
                 pipeline.reduce(rows, components, store=partial(on_disk, file))
 
-    _, seconds = timed(project)
+    _, times = timed(project)
     with archive(output.columns_file) as add:
-        add("info", {"seconds": seconds})
+        add("info", times)

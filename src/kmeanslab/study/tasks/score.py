@@ -4,106 +4,150 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from kmeanslab.hints.corruption import error_rate
 from kmeanslab.io.write import write_csv
-from kmeanslab.study.agreement import adjusted_rand, confusion
+from kmeanslab.study.agreement import accuracy, adjusted_rand, renumbered
+from kmeanslab.study.columns import COLUMNS
 from kmeanslab.study.fingerprints import installed
-from kmeanslab.study.store import Prepared, cell_name, from_json
+from kmeanslab.study.store import Prepared, cell_name, from_json, grid_cell, of_repeat
 
-COLUMNS = [
-    *("dataset", "algorithm", "k", "reduction", "predictor"),
-    *("corruption_model", "corruption", "repeat", "cost", "seconds"),
-    *("reduced_cost", "reduction_seconds", "stepped_cost"),
-    *("yardstick", "cost_over_yardstick", "best_known", "cost_over_best", "seconds_to_1pct"),
-    *("ari", "nmi", "momentum_sum", "n_iter", "distinct_centres", "alpha", "beta"),
-    *("hint_error", "restored", "hinted", "stored", "seed", "status"),
-]
 CLOSE_TO_BEST = 1.01
 
 
 def score(runs: Path, description: Path, manifest: dict[str, Any], files: dict[str, Any]) -> None:
-    """`files` has the paths of each data set's prepared rows, yardsticks, hints and fits."""
+    """`files` has the paths of each data set's rows, yardsticks, hints, fits and metrics."""
     # The libraries of this environment, which under conda is not the one that read the config.
     manifest |= {"versions": installed(manifest["versions"]), "failures": []}
     manifest["root"] = os.path.relpath(Path.cwd(), description.parent)
     rows = [row for name in files for row in _dataset_rows(manifest, name, files[name])]
     description.write_text(json.dumps(manifest, indent=1))
-    write_csv(runs, {column: [row.get(column) for row in rows] for column in COLUMNS})
+    grids = (algorithm["grid"] for algorithm in manifest["algorithms"].values())
+    columns = [*COLUMNS, *manifest["metrics"], *(f"param_{key}" for grid in grids for key in grid)]
+    write_csv(runs, {column: [row.get(column) for row in rows] for column in columns})
 
 
 def _dataset_rows(manifest: dict[str, Any], name: str, files: Any) -> Iterator[dict[str, Any]]:
     """One data set's rows. What was measured about the data set goes into the manifest."""
-    dataset = manifest["datasets"][name]
-    prepared = Prepared(*files["data"])
-    truth = prepared.array("truth")
-    fits = [fit | _read_fit(fit["path"]) for fit in files["fits"]]
-    draws = [
-        (model, rate, repeat)
-        for model, rate in dataset["levels"]
-        for repeat in range(manifest["repeats"])
-    ]
-    dataset |= prepared.info | {"files": files, "by_k": {}}
-    hint_errors: dict[str, dict[str, float]] = {}
+    dataset, data = manifest["datasets"][name], Prepared(*files["data"])
+    files = _with_numeric_ks(files, len(data.info["truth_names"] or ()))
+    dataset |= data.info | {"files": files, "by_k": {}}
+    draws = [(*level, r) for level, r in product(dataset["levels"], range(manifest["repeats"]))]
+    metrics = {key: from_json(np.load(path)["values"]) for key, path in files["metrics"].items()}
+    seconds = {key: Prepared(*paths).info["seconds"] for key, paths in files["reduced"].items()}
+    hints = {k: _Hints(files["hints"].get(k, {}), data) for k in files["kmeans"]}
+    fits = [fit | _read_fit(fit["path"], hints[str(fit["k"])]) for fit in files["fits"]]
+
+    hint_errors = {}
     for k, path in files["kmeans"].items():
         with np.load(path) as measured:
             costs, best_labels = measured["costs"], measured["labels"].astype(np.int32)
-            one_centre = float(measured["one_centre"])
+            dataset["one_centre_cost"] = float(measured["one_centre"])
         cells = [cell for fit in fits if fit["k"] == int(k) for cell in fit["cells"].values()]
-        reached = [cell["cost"] for cell in cells if cell["status"] == "ok"]
-        facts, hint_errors[k] = _judge_hints(files["hints"].get(k), prepared, best_labels, draws)
-        dataset["one_centre_cost"] = one_centre
-        dataset["by_k"][k] = facts | {
+        hint_errors[k], truth = hints[k].error_rates(best_labels, draws), data.array("truth")
+        dataset["by_k"][k] = hints[k].facts(manifest["repeats"]) | {
             "yardstick": float(np.load(files["seeding"][k])["costs"].mean()),
-            "best_known": float(min(*costs, *reached)),
+            "best_known": float(min(*costs, *(cell["cost"] for cell in cells if "cost" in cell))),
             "kmeans_ari": None if truth is None else adjusted_rand(truth, best_labels),
         }
 
-    seconds = {key: Prepared(*paths).info["seconds"] for key, paths in files["reduced"].items()}
     for fit in fits:
-        hinted, facts = (
-            manifest["algorithms"][fit["algorithm"]]["hinted"],
-            dataset["by_k"][str(fit["k"])],
-        )
-        shared = {
-            "dataset": name,
-            **{key: fit[key] for key in ("algorithm", "k", "reduction")},
-            "predictor": dataset["predictor"]["kind"] if dataset["predictor"] else "none",
-            "reduction_seconds": seconds.get(fit["reduction"]),
-            "hinted": hinted,
-        }
+        k, hinted = str(fit["k"]), manifest["algorithms"][fit["algorithm"]]["hinted"]
+        job = {"dataset": name} | {key: fit[key] for key in ("algorithm", "k", "reduction")}
         manifest["versions"] |= fit["versions"]
         causes = Counter(cell["cause"] for cell in fit["cells"].values() if "cause" in cell)
-        manifest["failures"] += [
-            {key: shared[key] for key in COLUMNS[:4]} | {"cells": count, "cause": cause}
-            for cause, count in causes.items()
-        ]
-        for model, rate, repeat in draws:
-            drawn = cell_name(model, rate, repeat)
-            cell = fit["cells"][drawn if hinted else cell_name("none", 0, repeat)]
+        manifest["failures"] += [job | {"cells": n, "cause": cause} for cause, n in causes.items()]
+        job |= {f"param_{key}": grid_cell(value) for key, value in fit["grid"].items()}
+        job |= {"reduction_seconds": seconds.get(fit["reduction"]), "hinted": hinted}
+        for draw in draws:
+            predictor, model, rate, repeat = draw
+            own = cell_name(*draw) if hinted else cell_name("none", 0, repeat)
+            cell = fit["cells"][own]
             yield {
                 **cell,
-                **shared,
-                **(_against_yardsticks(cell, fit["histories"], facts) if "cost" in cell else {}),
-                "corruption_model": model,
-                "corruption": rate,
-                "repeat": repeat,
-                "hint_error": hint_errors[str(fit["k"])].get(drawn),
+                **job,
+                **_against_yardsticks(cell, fit["histories"], dataset["by_k"][k]),
+                **{key: values[fit["path"]].get(own) for key, values in metrics.items()},
+                **{"predictor": predictor, "corruption_model": model, "corruption": rate},
+                **{"repeat": repeat, "hint_error": hint_errors[k].get(draw)},
             }
 
 
-def _read_fit(path: str) -> dict[str, Any]:
+def _with_numeric_ks(files: dict[str, Any], classes: int) -> dict[str, Any]:
+    """Files go by `truth` where that is their K, since it isn't known before the data is read."""
+    numeric = {"fits": [f | {"k": classes} if f["k"] == "truth" else f for f in files["fits"]]}
+    by_k = {kind: files[kind] for kind in ("seeding", "kmeans", "hints") if "truth" in files[kind]}
+    return files | numeric | {kind: {str(classes): own["truth"]} for kind, own in by_k.items()}
+
+
+class _Hints:
+    """Each predictor's hints for one data set and K."""
+
+    def __init__(self, paths: dict[str, str], data: Prepared) -> None:
+        self.paths, self.truth = paths, data.array("truth")
+        self.names = {label: from_json(np.load(path)["names"]) for label, path in paths.items()}
+        number = {name: code for code, name in enumerate(data.info["truth_names"] or ())}
+        #: The true class of each hint's name, or -1. Its last entry is for unknown hints.
+        self.classes = {
+            label: np.array([*(number.get(name, -1) for name in names), -1])
+            for label, names in self.names.items()
+            if number.keys() & set(names or ())
+        }
+
+    def facts(self, repeats: int) -> dict[str, Any]:
+        shares = {label: self._share_right(label, repeats) for label in self.paths}
+        return {
+            "hint_names": next(iter(self.names.values()), None),
+            "predictor_accuracy": next(iter(shares.values()), None),
+            "predictor_accuracies": shares,
+        }
+
+    def _share_right(self, label: str, repeats: int) -> float | None:
+        """Where the hints and the truth name the same classes."""
+        if self.truth is None or label not in self.classes:
+            return None
+        right = known = 0
+        with np.load(self.paths[label]) as stored:
+            for clean in (of_repeat(stored, "clean", repeat) for repeat in range(repeats)):
+                rows = (clean >= 0) & (self.truth >= 0)
+                right += int((self.classes[label][clean[rows]] == self.truth[rows]).sum())
+                known += int(rows.sum())
+        return right / known if known else None
+
+    def error_rates(self, best_labels: np.ndarray, draws: list[Any]) -> dict[Any, float]:
+        """Of each draw, against the best k-means labels."""
+        rates = {}
+        for label, path in self.paths.items():
+            with np.load(path) as stored:
+                reference = renumbered(best_labels, stored["clean"].astype(np.int32))
+                for draw in filter(lambda draw: draw[0] == label, draws):
+                    given = stored[cell_name(*draw[1:])].astype(np.int32)
+                    rates[draw] = error_rate(given, reference)
+        return rates
+
+
+def _read_fit(path: str, hints: _Hints) -> dict[str, Any]:
     with np.load(path) as fit:
-        cells, versions = from_json(fit["cells"]), from_json(fit["outcome"])["versions"]
+        cells = from_json(fit["cells"])
+        for name, cell in cells.items():
+            if hints.truth is not None and "cost" in cell:
+                classes = hints.classes.get(cell["predictor"])
+                if classes is not None:  # a cluster's hint may lie beyond the hints' names
+                    classes = classes[np.minimum(cell["hint_of"], len(classes) - 1)]
+                labels = fit[f"labels/{name}"].astype(np.int32)
+                cell["accuracy"] = accuracy(hints.truth, labels, classes)
+        versions = from_json(fit["outcome"])["versions"]
         return {"cells": cells, "histories": fit["histories"], "versions": versions}
 
 
 def _against_yardsticks(cell: Any, histories: np.ndarray, facts: Any) -> dict[str, Any]:
+    if "cost" not in cell:
+        return {}
     cost, history = cell["cost"], histories[slice(*cell["history"])]
     close = history[history[:, 1] <= CLOSE_TO_BEST * facts["best_known"], 0]
     return {
@@ -117,34 +161,3 @@ def _against_yardsticks(cell: Any, histories: np.ndarray, facts: Any) -> dict[st
 
 def _ratio(cost: float, unit: float) -> float | None:
     return cost / unit if unit else None if cost else 1.0
-
-
-def _judge_hints(
-    path: str | None, prepared: Prepared, best_labels: np.ndarray, draws: list[Any]
-) -> tuple[dict[str, Any], dict[str, float]]:
-    """Facts about the predictor, and each draw's error rate against the best k-means labels."""
-    if path is None:
-        return {"hint_names": None, "predictor_accuracy": None}, {}
-    with np.load(path) as hints:
-        clean, names = hints["clean"].astype(np.int32), from_json(hints["names"])
-        reference = _renumbered(best_labels, clean)
-        cells = [cell_name(*draw) for draw in draws]
-        errors = {cell: error_rate(hints[cell].astype(np.int32), reference) for cell in cells}
-    return {"hint_names": names, "predictor_accuracy": _accuracy(clean, names, prepared)}, errors
-
-
-def _renumbered(labels: np.ndarray, like: np.ndarray) -> np.ndarray:
-    """`labels`, with the numbers that agree best with another labelling."""
-    counts = confusion(labels, like)
-    square = np.pad(counts, [(0, max(counts.shape) - size) for size in counts.shape])
-    return linear_sum_assignment(square, maximize=True)[1][labels]
-
-
-def _accuracy(hints: np.ndarray, names: list[str] | None, prepared: Prepared) -> float | None:
-    """The share of right hints, where the hints and the truth name the same classes."""
-    truth, classes = prepared.array("truth"), prepared.info["truth_names"]
-    if truth is None or not names or not set(names) & set(classes):
-        return None
-    as_class = np.array([classes.index(name) if name in classes else -1 for name in names])
-    known = (hints >= 0) & (truth >= 0)
-    return float(np.mean(as_class[hints[known]] == truth[known])) if known.any() else None

@@ -8,20 +8,21 @@ from kmeanslab.cluster import registry
 from kmeanslab.cluster.assign import assign, label_means
 from kmeanslab.errors import InputError
 from kmeanslab.study.draws import seed_for
-from kmeanslab.study.store import compact
+from kmeanslab.study.store import Prepared, compact
 from kmeanslab.study.tasks.limits import check_memory
 
 
 def measure(
     output: str,
-    X: np.ndarray,
+    data: Prepared,
     dataset: str,
     method: str,
     params: dict[str, Any],
     runs: int,
-    k: int,
+    k: Any,
     seed: int,
 ) -> None:
+    X, k = data.rows, len(data.info["truth_names"]) if k == "truth" else k
     if k > len(X):
         raise InputError(f"k: {dataset} has {len(X)} rows, so it accepts 1 to {len(X)}, not {k}.")
     check_memory(X, k, dataset)
