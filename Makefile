@@ -9,7 +9,7 @@ INSTALL := $(VENV)/bin/uv pip install --quiet --python $(VENV)
 PIN := $(VENV)/bin/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 AS_CONDA := sed 's/^/      - /' | cat envs/conda.in -
 
-.PHONY: demo papers results-page test test-slow test-sample test-slurm lint format bench pins
+.PHONY: demo papers results-page rule-graph test test-slow test-sample test-slurm lint format bench pins
 
 demo: $(VENV)/.base
 	$(VENV)/bin/snakemake --quiet rules host --cores $(CORES) $(ARGS)
@@ -19,6 +19,12 @@ papers: $(VENV)/.resnet
 
 results-page: $(VENV)/.base
 	$(VENV)/bin/python -m kmeanslab.papers.digest
+
+# Snakemake numbers the nodes; with their names, a test can compare the drawing with the rules.
+rule-graph: $(VENV)/.base
+	$(VENV)/bin/snakemake papers --rulegraph \
+		| gvpr 'BEG_G{graph_t g=graph("rules","D")} E{edge(node(g,tail.label),node(g,head.label),"")} END_G{write(g)}' \
+		| dot -Tsvg -Nshape=box -Nstyle=rounded -Nfontname=sans-serif -Ecolor=gray50 > docs/figures/rules.svg
 
 test: $(VENV)/.dev
 	$(VENV)/bin/pytest -m "not slow and not slurm"

@@ -80,8 +80,8 @@ def test_the_config_pages_example(folder):
 
 
 def test_the_researchers_tutorial_shows_the_examples_config():
-    example = ROOT / "examples" / "own_algorithm" / "config.yaml"
-    assert blocks_of(ROOT / "docs/researcher.md", "yaml") == [example.read_text()]
+    examples = [ROOT / "examples" / name / "config.yaml" for name in ("own_algorithm", "paper")]
+    assert blocks_of(ROOT / "docs/researcher.md", "yaml") == [path.read_text() for path in examples]
 
 
 def test_links_lead_to_files_and_headings():

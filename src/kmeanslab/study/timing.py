@@ -7,16 +7,20 @@ from typing import TypeVar
 from numba.core.event import install_timer
 
 _NEGLIGIBLE_SHARE = 0.02
+_QUICK, _COMPILING = 0.1, 0.5  # seconds
 Result = TypeVar("Result")
 
 
 def timed(work: Callable[[], Result]) -> tuple[Result, dict[str, float]]:
-    """Do repeatable `work`, and again if Numba took a noticeable part of the first go."""
-    loading: list[float] = []
-    with install_timer("numba:compiler_lock", loading.append):
+    """Do repeatable `work`. Numba's share is subtracted; where that is too rough, do it again."""
+    spans: list[float] = []
+    with install_timer("numba:compiler_lock", spans.append):
         result, times = _clocked(work)
-    is_inflated = sum(loading) > _NEGLIGIBLE_SHARE * times["seconds"]
-    return _clocked(work) if is_inflated else (result, times)
+    loading = sum(spans)
+    is_rough = times["seconds"] - loading < _QUICK or loading > _COMPILING
+    if is_rough and loading > _NEGLIGIBLE_SHARE * times["seconds"]:
+        return _clocked(work)
+    return result, {clock: max(seconds - loading, 0) for clock, seconds in times.items()}
 
 
 def _clocked(work: Callable[[], Result]) -> tuple[Result, dict[str, float]]:

@@ -94,6 +94,7 @@ def fit_cell(
     (found, result), times = timed(partial(fit_and_lift, solve, X, reduced))
     scores = times | {"momentum_sum": momentum(X if reduced is None else reduced, found)}
     if reduced is None:
+        result.history[:, 0] *= min(1, times["seconds"] / result.history[-1, 0])  # less loading
         return Fitted(result, scores | {"stepped_cost": lift(X, result).cost})
     result.history = np.array([[times["seconds"], result.cost]])
     return Fitted(result, scores | {"stepped_cost": result.cost, "reduced_cost": found.cost})
