@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
-from kmeanslab.reduce.scaling import METHODS, fit_scaling, mean_and_deviation
+from kmeanslab.options import SCALES
+from kmeanslab.reduce.scaling import fit_scaling, mean_and_deviation
 
 PEERS = {"standard": StandardScaler, "minmax": MinMaxScaler, "robust": RobustScaler}
 
@@ -17,7 +18,7 @@ def test_scaling_matches_scikit_learn_and_can_be_undone(method, dtype):
     np.testing.assert_allclose(scaling.restore(Z), X, atol=1e-4)
 
 
-@pytest.mark.parametrize("method", METHODS[1:])
+@pytest.mark.parametrize("method", SCALES[1:])
 def test_a_constant_column_becomes_zero_not_noise(method):
     X = np.full((1001, 1), 1e8 + 0.1)
     assert not fit_scaling(X, method).apply(X).any()
@@ -28,7 +29,7 @@ def test_no_scaling_makes_no_copy():
     assert fit_scaling(X, "none").apply(X) is X
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", SCALES)
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("value", [0.3, -7e12, 1e-9])
 def test_rounding_noise_is_a_constant(method, dtype, value):
@@ -43,7 +44,7 @@ def test_noise_between_the_quartiles_is_no_unit():
     assert np.abs(fit_scaling(X, "robust").apply(X)[:-1]).max() < 1e-12
 
 
-@pytest.mark.parametrize("method", METHODS[1:])
+@pytest.mark.parametrize("method", SCALES[1:])
 @pytest.mark.parametrize(
     "column",
     [1e15 + np.array([0, 1, 8, 9]), np.float32([50000, 50001]), np.r_[1 + 1e-13, np.ones(10**4)]],
