@@ -4,7 +4,7 @@ import subprocess
 import sys
 from importlib import import_module
 
-NAMES = "lloyd", "search", "seeding", "soft", "hinted", "pca", "growth"
+NAMES = "lloyd", "search", "seeding", "soft", "hinted", "classes", "pca", "growth"
 NAMES += "quantize", "command", "workflow"
 
 if len(sys.argv) == 1:

@@ -6,8 +6,9 @@ from numpy import ndarray
 from ..arrays import as_rows, as_seed
 from ..cluster import guided, registry
 from ..errors import InputError
-from ..hints.labels import encode, keep_numbers
-from .base import CentreModel, check_rows
+from ..hints.labels import check_classes, encode, keep_numbers
+from ..hints.names import vanished_classes
+from .base import CentreModel, all_or_nothing, check_rows
 
 
 class GuidedKMeans(CentreModel):
@@ -30,6 +31,7 @@ class GuidedKMeans(CentreModel):
     memberships_ : rows × clusters, the probabilities behind `labels_`
     cluster_names_ : the hint that each cluster answers to, or None. If the features say nothing
         about the hints, the result is that of `KMeans` and no cluster has a name.
+    vanished_classes_ : the hints that name no cluster
     wrong_hint_proba_ : for each row, the probability that its hint is wrong; 0 if it has none
     disagreements_ : the rows outside their hint's cluster, the likeliest wrong hint first
     hint_names_ : the hints' classes
@@ -55,6 +57,7 @@ class GuidedKMeans(CentreModel):
         self.n_clusters = n_clusters
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the classes of X from the hints y.
 
@@ -70,6 +73,7 @@ class GuidedKMeans(CentreModel):
             names = np.asarray(getattr(y, "columns", range(shape[1])))
         else:
             hints, names = encode(np.full(len(X), np.nan) if y is None else y)
+            check_classes(hints, names, sets_k=self.n_clusters is None)
         if len(hints) != len(X):
             raise InputError(f"y has {len(hints)} hints, but X has {len(X)} rows")
         if len(names) == 0 and self.n_clusters is None:
@@ -86,7 +90,9 @@ class GuidedKMeans(CentreModel):
         self._keep(result)
         self.memberships_, self.predictor_ = result.memberships, result.predictor
         self.hint_names_, self.hint_confusion_ = names, result.confusion
-        self.cluster_names_ = np.array([*names.tolist(), None], dtype=object)[result.hint_of]
+        choices = np.array([*names.tolist(), None], dtype=object)
+        self.cluster_names_ = choices[result.hint_of]
+        self.vanished_classes_ = choices[vanished_classes(hints, result.hint_of)]
         self.wrong_hint_proba_ = result.wrong_hint_proba
         self.disagreements_ = result.disagreements(hints)
         return self

@@ -22,8 +22,8 @@ def image_features(weights: str | Path, images: np.ndarray, *, gpu: bool = False
     from torch.nn.functional import interpolate, normalize
 
     images = resnet._as_planes(images)
-    device = resnet._device() if gpu else torch.device("cpu")
-    network = resnet._load(weights, n_classes=IMAGENET_CLASSES).to(device).eval()
+    network = resnet._load(weights, gpu, n_classes=IMAGENET_CLASSES).eval()
+    device = next(network.parameters()).device
     network.reset_classifier(0)
     mean, deviation = (
         torch.tensor(values, device=device).view(1, 3, 1, 1)

@@ -8,13 +8,14 @@ from numpy import ndarray
 
 from ...arrays import as_rows, row_chunks
 from ...errors import InputError
+from ...hints.names import earned_names
 from .. import kmeans
 from ..assign import label_means
 from ..hinted.common import vote_table
 from ..problem import Problem, make_problem
 from ..result import Clustering
 from .blas import one_blas_thread
-from .blend import normalise
+from .blend import RARE, normalise
 from .learn import Learnt, learn
 from .predictor import NearestCentre, Predictor
 from .sample import Sample, draw_sample
@@ -28,6 +29,7 @@ SUM_TOLERANCE = 0.02  # probabilities are often saved with two decimals
 class GuidedClustering(Clustering):
     """`labels` are the likeliest clusters and `centres` their means. `cost` is to the nearest."""
 
+    hint_of: ndarray  # only the names that were earned
     memberships: ndarray  # rows × clusters, from a row's features and its hint
     wrong_hint_proba: ndarray  # one a row; 0 where there is no hint
     confusion: ndarray  # clusters × hints: the shares of a cluster's hinted rows
@@ -35,7 +37,6 @@ class GuidedClustering(Clustering):
 
     def disagreements(self, hints: ndarray) -> ndarray:
         """The rows outside their hint's cluster, the likeliest wrong hint first."""
-        assert self.hint_of is not None
         rows = np.flatnonzero(np.isin(hints, self.hint_of[self.hint_of >= 0]))
         rows = rows[self.hint_of[self.labels[rows]] != hints[rows]]
         return rows[np.argsort(-self.wrong_hint_proba[rows], kind="stable")]
@@ -81,12 +82,32 @@ def _without_hints(problem: Problem, count: int) -> GuidedClustering:
     predictor.each_block(X, lambda rows: np.copyto(memberships[rows], predictor.chances(X[rows]).T))
     shares = _confusion(problem, np.zeros(len(X), np.int32), count)[0]
     return GuidedClustering(
-        **vars(plain) | {"hint_of": np.full(k, -1)},
+        plain.centres,
+        plain.labels,
+        plain.cost,
+        plain.n_iter,
+        details=plain.details,
+        hint_of=np.full(k, -1),
         memberships=memberships,
         wrong_hint_proba=1 - np.append(shares, 1)[np.maximum(hints, -1)],
         confusion=_confusion(problem, plain.labels, count),
         predictor=predictor,
     )
+
+
+def _have_earned_names(learnt: Learnt, hints: ndarray) -> ndarray:
+    """For each class, whether the rows that look like it carry its hint beyond chance.
+
+    Rare classes can't show that, and keep their names.
+    """
+    chances, weights = learnt.chances, learnt.classifier.weights
+    k, looks = len(chances), (chances / (chances @ weights + 1e-9)[:, None]).argmax(axis=0)
+    # Each row was left out already, so it stands on its class's centre, where it has no pull.
+    places = np.arange(k, dtype=np.float64)[:, None]
+    fit = Clustering(places, looks, 0.0, hint_of=np.arange(k))
+    sizes = np.bincount(hints + 1, minlength=k + 1)[1:]
+    is_unjudged = (sizes < RARE) | (np.count_nonzero(sizes) == 1)
+    return is_unjudged | (earned_names(places[looks], fit, hints) >= 0)
 
 
 def _merge_classes(learnt: Learnt, k: int) -> tuple[ndarray, ndarray]:
@@ -167,12 +188,12 @@ def _fit(problem: Problem, probabilities: ndarray | None) -> GuidedClustering:
     if learnt is None:
         return _without_hints(problem, count)
     classifier = learnt.classifier
+    hint_of = np.where(~is_new & _have_earned_names(learnt, hints[sample.rows]), hint_of, -1)
     if len(hint_of) > k:
         classifier.cluster_of, leaders = _merge_classes(learnt, k)
         hint_of = hint_of[leaders]
     elif is_new.any():
         classifier.cluster_of = _order_new_clusters(rows, hints[sample.rows], learnt, is_new)
-        hint_of = np.where(is_new, -1, hint_of)
 
     labels, memberships, wrong = _weigh(problem, sample, learnt, hints, probabilities)
     centres, mass = label_means(X, labels, k, problem.weights)

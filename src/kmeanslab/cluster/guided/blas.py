@@ -9,6 +9,8 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
+from ...kernels.threads import thread_count, use_threads
+
 
 class _Holders:
     """The limit is the whole process's, so the first caller in sets it and the last lifts it."""
@@ -30,13 +32,15 @@ def _libraries() -> ThreadpoolController:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    holders = _holders(os.getpid())
+    # Our own threads heed BLAS's limit as a user's wish, so they are counted before it is set.
+    holders, threads = _holders(os.getpid()), thread_count()
     with holders.lock:
         if not holders.count:
             holders.limit = _libraries().limit(limits=1)
         holders.count += 1
     try:
-        yield
+        with use_threads(threads):
+            yield
     finally:
         with holders.lock:
             holders.count -= 1

@@ -9,8 +9,9 @@ from scipy.optimize import minimize
 from scipy.special import gammaln
 
 MOST_ROWS = 4000
-RIDGE = 3.0
-SURPRISES = 2.0  # rows of each class that are expected where nothing foretells them
+RIDGE = 2.0  # the pull towards equal weights, in rows
+SURPRISES = 2.0  # rows of a rare class that are expected where nothing foretells them
+RARE = 20  # rows
 LEAST_NOISE = 1e-4
 
 
@@ -24,14 +25,15 @@ def normalise(chances: ndarray) -> ndarray:
     return chances
 
 
-def surprise(rows: int, k: int) -> float:
-    """The least probability of a class. It shields the hints of rare classes and small tables."""
-    return min(SURPRISES / rows, 0.5 / k)
+def surprise(labels: ndarray, k: int) -> ndarray:
+    """Each class's least probability, as a column. It shields the hints of rare classes."""
+    expected = SURPRISES * (RARE / np.bincount(labels, minlength=k).clip(RARE)) ** 2
+    return np.minimum(expected / len(labels), 0.5 / k)[:, None]
 
 
-def class_chances(scores: ndarray, blend: ndarray, floor: float) -> ndarray:
+def class_chances(scores: ndarray, blend: ndarray, floor: ndarray) -> ndarray:
     """P(class | row), classes × rows."""
-    return floor + (1 - floor * scores.shape[1]) * softmax(np.tensordot(blend, scores, 1))
+    return floor + (1 - floor.sum()) * softmax(np.tensordot(blend, scores, 1))
 
 
 def with_sizes(scores: list[ndarray], mass: ndarray) -> ndarray:
@@ -44,6 +46,14 @@ def uniform_confusion(k: int, noise: float) -> ndarray:
     return np.eye(k) * (1 - noise) + noise / k
 
 
+def _skills(scores: ndarray, hints: ndarray, weights: ndarray) -> ndarray:
+    """How much more often than chance each score foretells the hint; 1 if half the best."""
+    usual = np.bincount(hints, weights, scores.shape[1])
+    guesses = scores.argmax(axis=1)
+    excess = (((guesses == hints) - usual[guesses]) @ weights).clip(1e-3)
+    return np.minimum(2 * excess / excess.max(), 1)
+
+
 def fit_blend(
     scores: ndarray,
     hints: ndarray,
@@ -54,28 +64,31 @@ def fit_blend(
 ) -> tuple[ndarray, ndarray]:
     """The scores' weights, and the confusion with its mistakes scaled to fit if `learn_noise`.
 
-    Noisy hints look much like vague classes. So while the noise is learnt the weights must sum to
-    1 or more, which says that a row deep inside a class belongs to it.
+    Noisy hints look much like vague classes. So while the noise is learnt the weights, each
+    times its score's skill, must sum to 1 or more: a row deep inside a class belongs to it.
     """
-    k, floor = len(confusion), surprise(len(hints), len(confusion))
+    k, floor = len(confusion), surprise(hints, len(confusion))
     step = -(-len(hints) // MOST_ROWS)
     hints, weights = hints[::step], weights[::step] / weights[::step].sum()
     flat = np.ascontiguousarray(scores[:, :, ::step]).reshape(len(scores), -1)
-    right, ridge = np.eye(k)[:, hints], RIDGE / len(hints)
+    # Some pull stays however many the rows, as each score sees a little of a row's own hint: most
+    # of all the votes of corrected labels, which are blended once the noise is known.
+    right, ridge = np.eye(k)[:, hints], RIDGE / len(hints) + (0.01 if learn_noise else 0.05)
     noise = max(1 - np.diag(confusion).mean(), LEAST_NOISE)
     mistakes = (confusion - np.eye(k)) / noise
     slopes = mistakes[:, hints]
-    prior = np.append(np.full(len(scores) - 1, 1 / (len(scores) - 1)), 0)
+    skills = _skills(flat[:-1].reshape(-1, k, len(hints)), hints, weights)
+    prior = np.append(skills / (skills @ skills), 0)
 
     def loss(point: ndarray) -> tuple[float, ndarray]:
         chances = softmax((point[:-1] @ flat).reshape(k, -1))
         readings = right + point[-1] * slopes
-        floored = floor + (1 - floor * k) * chances
+        floored = floor + (1 - floor.sum()) * chances
         likelihoods = np.einsum("ci,ci->i", floored, readings)
         pulls = weights / likelihoods
         readings -= np.einsum("ci,ci->i", chances, readings)
         readings *= chances
-        readings *= (1 - floor * k) * pulls
+        readings *= (1 - floor.sum()) * pulls
         offset = point[:-1] - prior
         by_noise = np.einsum("ci,ci->i", floored, slopes) @ pulls if learn_noise else 0
         gradient = np.append(2 * ridge * offset - flat @ readings.ravel(), -by_noise)
@@ -83,7 +96,7 @@ def fit_blend(
 
     most = max(noise, min(1 - 1 / k, 0.95 / (1e-9 - np.diag(mistakes).min())))
     noises = (LEAST_NOISE, most) if learn_noise else (noise, noise)
-    summed = np.append(prior > 0, 0).astype(float)
+    summed = np.append(skills, (0, 0))
     is_sharp = {"type": "ineq", "fun": lambda point: summed @ point - 1, "jac": lambda _: summed}
     point = minimize(
         loss,

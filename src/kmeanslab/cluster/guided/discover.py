@@ -11,7 +11,7 @@ from .space import Space
 from .spread import one_hot
 
 SMOOTHING = 12  # steps of the walk
-STARTS = 10
+STARTS = 30
 MOST_STEPS = 30
 APART = 0.03  # the chance of a step out of a group that has a gap all round
 

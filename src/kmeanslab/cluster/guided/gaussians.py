@@ -8,15 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy import ndarray
-from scipy.sparse import csr_array
 
 from .space import Space
 
-AXES = 32  # for shapes and neighbours
+AXES = 20  # for shapes and neighbours
+MOST_AXES = 48  # for neighbours, where the classes are many
 MOST_SHAPE_VALUES = 2048  # axes × classes
 SHAPE_PRIOR = 0.7  # rows an axis, with the shared shape, that each class is taken to have seen
 FREEDOM = 10  # of the Student's t distributions
-TAIL = 12.0
+TAIL = 25.0
 
 
 def temper(scores: ndarray) -> ndarray:
@@ -58,10 +58,7 @@ class Discriminant:
 
     def __init__(self, space: Space, labels: ndarray, k: int) -> None:
         self.space, self.labels = space, labels
-        (n, d), weights = space.white.shape, space.weights
-        self.mass = np.bincount(labels, weights, k) + 1e-9
-        shares = (weights / self.mass[labels]).astype(np.float32)
-        means = (csr_array((shares, (labels, np.arange(n))), (k, n)) @ space.white).astype(float)
+        (n, d), (means, self.mass) = space.white.shape, space.means(labels, k)
         _, roots, between = np.linalg.svd(means * np.sqrt(self.mass / n)[:, None], False)
         count = min(max(k - 1, 1), d)
         width = min(d, max(AXES, count))
@@ -75,7 +72,7 @@ class Discriminant:
 
     def stretch(self) -> ndarray:
         """A factor for each leading axis, which favours those that part the classes."""
-        apart = self.apart[: 2 * AXES] / (self.apart[0] + 1e-300)
+        apart = self.apart[:MOST_AXES] / (self.apart[0] + 1e-300)
         return np.sqrt(1 + apart * len(apart) / max(np.count_nonzero(apart), 1))
 
     def points(self) -> ndarray:

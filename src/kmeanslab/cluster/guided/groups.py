@@ -61,7 +61,7 @@ def _planes_miss(X: ndarray, hints: ndarray, k: int) -> float:
 def follow_groups(
     X: ndarray, space: Space, walk: csr_array, hints: ndarray, k: int
 ) -> Labelling | None:
-    """Labels that follow the gaps, if the hints are a linear classifier's and the gaps are clear."""
+    """Labels that follow the gaps, if the hints are a linear classifier's and gaps are clear."""
     weights, known = space.weights, np.flatnonzero(hints >= 0)
     tested = known[: int(MOST_WORK / X.shape[1] / k)]
     if len(known) < 0.9 * len(hints) or len(tested) < ROWS_PER_WEIGHT * k * X.shape[1]:

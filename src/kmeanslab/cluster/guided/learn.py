@@ -14,9 +14,8 @@ from .neighbours import nearest_others, random_walk
 from .predictor import Classifier, vote_scores
 from .space import Space
 from .spread import spread
-from .trust import Labelling, is_noise, learn_trust
+from .trust import Labelling, can_check, is_noise, learn_trust
 
-FEW_PER_CLASS = 8  # hints, below which they can't check each other
 SMOOTH = 0.03  # hints are checked for a classifier's borders if at most this share is corrected
 USUAL_MIX = np.array([0.25, 0.25, 0.3, 0.3, 0.3])
 
@@ -46,7 +45,7 @@ def _finish(
     if fit_mix:
         arguments = stacked[:, :, known], hints[known], space.weights[known], confusion
         mix = blend.fit_blend(*arguments, mix, False)[0]
-    stretch, floor = distance.stretch(), blend.surprise(len(labels), k)
+    stretch, floor = distance.stretch(), blend.surprise(labels, k)
     classifier = Classifier(
         space.columns,
         space.mean,
@@ -96,21 +95,21 @@ def learn(
 
     seeds, labelling = np.maximum(hints, found), None
     confusion = blend.uniform_confusion(k, blend.LEAST_NOISE)
-    can_check = len(classes) > 1 and len(known) >= FEW_PER_CLASS * len(classes)
-    if can_check:
+    is_checked = can_check(len(known), len(classes))
+    if is_checked:
         labelling, confusion[np.ix_(classes, classes)] = learn_trust(*part)
         seeds[known] = classes[labelling.labels]
     announce("spreading the labels")
     moved = None
-    if can_check and not is_new.any() and np.mean(seeds != hints) <= SMOOTH:
+    if is_checked and not is_new.any() and np.mean(seeds != hints) <= SMOOTH:
         moved = follow_groups(X, space, random_walk(near, weights), hints, k)
     if moved:
         labelling = moved
-        confusion = blend.normalise(np.exp(2 * HINT_ODDS * np.eye(k)))
+        confusion = blend.normalise(np.exp(HINT_ODDS * np.eye(k)))
     elif labelling is None or len(known) < len(X) or is_new.any():
         labelling = spread(space, random_walk(near, weights), seeds, _evidence(confusion, hints))
     for cluster in np.flatnonzero(is_new):  # a new cluster explains the hints that were found in it
         counts = np.bincount(given[found == cluster] + 1, minlength=k + 1)[1:]
         confusion[cluster] = (counts + blend.LEAST_NOISE) / (counts.sum() + 1)
-    fit_mix = can_check and not moved and not is_new.any()
+    fit_mix = is_checked and not moved and not is_new.any()
     return Learnt(*_finish(labelling, hints, confusion, fit_mix), confusion, moved is not None)

@@ -5,7 +5,7 @@ from numpy import ndarray
 from scipy.sparse import csr_array
 
 from ...kernels.threads import share_each
-from .loops import LANES, QUERIES, count_votes, find_nearest
+from .loops import LANES, QUERIES, SPAN, count_votes, find_nearest
 
 COUNT = 24
 REACHES = (3, 15)  # a vote falls by a factor of e over so many ranks
@@ -20,7 +20,7 @@ def _padded(rows: ndarray, multiple: int, value: float) -> ndarray:
 
 
 def as_panels(points: ndarray) -> ndarray:
-    panels = _padded(points, LANES, np.inf).reshape(-1, LANES, points.shape[1])
+    panels = _padded(points, SPAN, np.inf).reshape(-1, LANES, points.shape[1])
     return np.ascontiguousarray(panels.transpose(0, 2, 1))
 
 
@@ -28,10 +28,9 @@ def nearest_points(rows: ndarray, panels: ndarray, count: int) -> ndarray:
     """The numbers of each row's nearest points, the nearest first."""
     padded = _padded(rows, QUERIES, 0)
     found = np.zeros((len(padded), count), np.int32)
-    squared = np.full(found.shape, np.inf, np.float32)
     share_each(
         len(rows) * panels.size / 30,
-        lambda block: find_nearest(padded[block], panels, found[block], squared[block]),
+        lambda block: find_nearest(padded[block], panels, found[block]),
         [slice(first, first + BLOCK) for first in range(0, len(padded), BLOCK)],
     )
     return found[: len(rows)]

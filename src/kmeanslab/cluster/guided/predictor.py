@@ -16,7 +16,7 @@ from .blas import one_blas_thread
 from .gaussians import Gaussians
 from .space import Columns
 
-FAINT_VOTE = 0.02
+FAINT_VOTE = 0.05
 
 
 def vote_scores(found: ndarray, labels: ndarray, weights: ndarray, k: int) -> ndarray:
@@ -93,7 +93,7 @@ class Classifier(Predictor):
     labels: ndarray  # the points'
     weights: ndarray
     mix: ndarray  # the scores' weights
-    floor: float
+    floor: ndarray
     cluster_of: ndarray  # for each class; several share one where clusters are fewer
 
     @property

@@ -7,9 +7,11 @@ from numpy import ndarray
 
 from ...arrays import frozen, row_chunks
 from ...reduce.pca import fit_pca
+from ..assign import label_means
 
 TAIL = 0.005  # the share of values at each end that has no say in a column's range
 SKEWED = 1.0
+LONG_TAIL = 5  # times the median
 PROBE_ROWS = 1000
 MOST_AXES = 512
 PLAIN_AXES = 32
@@ -51,6 +53,11 @@ def fit_columns(X: ndarray) -> Columns:
     squares = values * values
     skew = (squares * values).mean(axis=1) / (squares.mean(axis=1) ** 1.5 + 1e-300)
     origin = np.where(skew < 0, high, low)
+    # Where most values are at the end, as with counts of rare things, the others set the scale.
+    for column in np.flatnonzero((middle == origin) & (np.abs(skew) > SKEWED)):
+        gaps = probe[column] - origin[column]
+        if LONG_TAIL * abs(usual := np.median(gaps[gaps != 0])) < unit[column]:
+            middle[column] += usual / 3
     skewed = np.flatnonzero((np.abs(skew) > SKEWED) & (np.abs(middle - origin) > 1e-12 * unit))
     unit[skewed] = (middle - origin)[skewed]
     columns = Columns(origin, unit.clip(max=np.finfo(float).max), skewed, low, high)
@@ -67,16 +74,21 @@ class Space:
         scaled = np.empty(X.shape, np.float32)
         for rows in row_chunks(X, 1 << 15):
             scaled[rows] = self.columns.apply(X[rows])
-        self.mean = self.weights @ scaled / len(X)
+        self.mean = (self.weights.astype(np.float32) @ scaled).astype(np.float64) / len(X)
         scaled -= self.mean.astype(np.float32)
         variances, axes = _principal_axes(scaled, self.weights)
         # Few rows measure the small variances badly, so all are drawn towards their mean.
         spreads = np.sqrt(variances + (SHRINKAGE + len(variances) / len(X) / 2) * variances.mean())
-        self.axes = axes / spreads
+        self.axes, self.variances = axes / spreads, variances / spreads**2
         self.white = scaled @ self.axes.astype(np.float32)
         self.squares = np.einsum("ij,ij->i", self.white, self.white).astype(np.float64)
         #: The leading axes without whitening: the distance before any hint is read.
         self.plain = self.white[:, :PLAIN_AXES] * spreads[:PLAIN_AXES].astype(np.float32)
+
+    def means(self, labels: ndarray, k: int) -> tuple[ndarray, ndarray]:
+        """Each label's mean and weight. A label with no rows lies at the origin."""
+        means, mass = label_means(self.white, labels, k, self.weights)
+        return np.nan_to_num(means), mass + 1e-9
 
     def project(self, directions: ndarray) -> ndarray:
         return (self.white @ directions.astype(np.float32)).astype(np.float64)

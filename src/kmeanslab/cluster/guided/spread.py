@@ -9,8 +9,8 @@ from .neighbours import nearest_others, random_walk
 from .space import Space
 from .trust import Labelling, likeliest
 
-STEPS = 25
-PERSISTENCE = 0.95  # the chance that a walk goes on
+STEPS = 40
+PERSISTENCE = 0.98  # the chance that a walk goes on
 ROUNDS = 5
 # The weights of the scores in self-training, where no hints are left to fit them to.
 DIFFUSED, NEIGHBOURS, SIZE, GAUSSIANS = 0.6, 1.0, 0.5, np.array([0.3, 0.25])
@@ -39,7 +39,7 @@ def _nearest_seeds(space: Space, seeds: ndarray, k: int) -> ndarray:
     sources = one_hot(seeds, k)
     means = sources.T @ space.plain / sources.sum(axis=0).clip(1)[:, None]
     closeness = 2 * means @ space.plain.T - (means**2).sum(axis=1)[:, None]
-    return 1e-6 * closeness.astype(np.float64) - ~sources.any(axis=0)[:, None]
+    return 1e-6 * closeness.astype(np.float64) - (sources.sum(axis=0) == 0)[:, None]
 
 
 def spread(space: Space, walk: csr_array, seeds: ndarray, evidence: ndarray) -> Labelling:
