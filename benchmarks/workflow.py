@@ -16,7 +16,7 @@ from .timing import best_time, duration, header, row
 
 SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
 #: The other rules compute or draw. Of a fit job, only the cells' own seconds count as such.
-OVERHEAD = ("fetch", "prepare", "predict", "fit", "score", "stamp")
+OVERHEAD = ("fetch", "prepare", "predict", "fit", "score", "index", "compile_kernels")
 TINY = {"dataset": "iris", "algorithms": "kmeans", "k": 3, "repeats": 1}
 LARGE = {
     "dataset": "digits",
@@ -43,10 +43,10 @@ def python(folder: Path, *arguments: str) -> float:
 
 
 def tiny_job(folder: Path) -> None:
-    """The very script that Snakemake wrote for the job, run again with no server to help it."""
+    """The very script that Snakemake wrote for the job, run again."""
     snakemake(folder, "results/tiny/runs.csv", "--skip-script-cleanup")
-    scripts = folder.glob(".snakemake/scripts/*.task.py")
-    script = next(path for path in scripts if "tasks.fit.fit" in path.read_text())
+    scripts = folder.glob(".snakemake/scripts/*.fit.py")
+    script = next(scripts)
     ours, theirs = python(folder, str(script)), python(folder, "-c", "import sklearn.cluster")
     header("A fit job on iris", "the job, alone", "import sklearn.cluster", "ratio")
     row(duration(ours), duration(theirs), f"{ours / theirs:.2f}")
