@@ -84,7 +84,7 @@ def new_classes():
 
 
 def cifar10n():
-    path = labelled.ROOT / "data/prepared/cifar10n/data/rows.npy"
+    path = labelled.ROOT / "data/prepared/cifar10n/none/rows.npy"
     if not path.exists():
         raise labelled.Missing("`make papers` has not written CIFAR-10N's features")
     X, labels = np.load(path), read_cifar10n(labelled.published("CIFAR-10_human.pt"))
