@@ -41,6 +41,8 @@ def check_unmasked(values: Any, name: str) -> None:
 def as_rows(X: Any, name: str = "X", check: bool = True) -> ndarray:
     """A finite, C-ordered, read-only matrix; a view where the type is one of `KERNEL_TYPES`."""
     if type(X) is not ndarray:
+        if hasattr(X, "tocsr") or hasattr(X, "take_points"):
+            raise InputError(f"{name} is sparse, but must be a dense array here")
         check_unmasked(X, name)
         X = np.asarray(X)
     if X.ndim != 2:
@@ -72,10 +74,13 @@ def _first_unusable(X: ndarray, name: str, first_row: int) -> str:
     limit = np.float64(LARGEST_VALUE)
     row = int(np.argmin((X.max(axis=1) <= limit) & (X.min(axis=1) >= -limit)))
     column = int(np.argmin(np.abs(X[row]) <= limit))
-    value = X[row, column]
-    what = f"{value:g}, beyond the limit of ±{limit:g},"
+    return unusable_value(name, X[row, column], first_row + row, column)
+
+
+def unusable_value(name: str, value: float, row: int, column: int) -> str:
+    what = f"{value:g}, beyond the limit of ±{LARGEST_VALUE:g},"
     what = "NaN" if np.isnan(value) else "infinity" if np.isinf(value) else what
-    return f"{name} contains {what} in row {first_row + row}, column {column} (counted from 0)"
+    return f"{name} contains {what} in row {row}, column {column} (counted from 0)"
 
 
 def check_magnitude(X: ndarray) -> None:
@@ -114,7 +119,7 @@ def as_weights(weights: Any, n: int) -> ndarray:
     return frozen(np.ascontiguousarray(weights))
 
 
-def check_weighted_range(X: ndarray, weights: ndarray) -> None:
+def check_weighted_range(X: Any, weights: ndarray) -> None:
     """Refuse weights so far from 1 that a weighted sum of X's squares would leave float64."""
     if not len(weights) or 1e-10 < (heaviest := float(weights.max())) < 1e10:
         return

@@ -12,6 +12,7 @@ from numpy import ndarray
 from kmeanslab.arrays import KERNEL_TYPES, as_rows, check_values, row_chunks
 from kmeanslab.cluster.lift import lift
 from kmeanslab.cluster.result import Clustering
+from kmeanslab.cluster.rows import AnyRows, as_other_rows
 from kmeanslab.errors import InputError
 from kmeanslab.reduce.pca import Axes, fit_pca
 from kmeanslab.reduce.scaling import Scaling, fit_scaling, scaled_dtype
@@ -29,8 +30,18 @@ def in_memory(rows: int, blocks: Iterable[ndarray], allocate: Any = np.empty) ->
     return out
 
 
-def scale(X: ndarray, method: str, store: Store = in_memory) -> tuple[ndarray, Scaling]:
-    """Checked and scaled rows, as the kernels take them. They are copied only if they change."""
+def scale(X: Any, method: str, store: Store = in_memory) -> tuple[Any, Scaling]:
+    """Checked and scaled rows, as the kernels take them. They are copied only if they change.
+
+    Sparse rows stay sparse and in memory. Their columns are divided but not shifted, which leaves
+    all Euclidean distances as they would be.
+    """
+    if not isinstance(X, ndarray):
+        from kmeanslab.reduce.sparse_scaling import fit_sparse_scaling  # it loads SciPy
+
+        rows = as_other_rows(X, "The data")
+        scaling = fit_sparse_scaling(rows, method)
+        return apply_scaling(rows, scaling), scaling
     for block in row_chunks(X):
         check_values(as_rows(X[block], "The data", check=False), "The data", block.start)
     scaling = fit_scaling(X, method)
@@ -42,26 +53,38 @@ def scale(X: ndarray, method: str, store: Store = in_memory) -> tuple[ndarray, S
     return as_rows(store(len(X), blocks), check=False), scaling
 
 
+def apply_scaling(X: Any, scaling: Scaling) -> AnyRows:
+    """`scaling.apply` for dense or sparse rows."""
+    if isinstance(X, ndarray):
+        return scaling.apply(X)
+    from kmeanslab.reduce.sparse_scaling import divide_columns
+
+    return divide_columns(as_other_rows(X, "The data"), scaling)
+
+
 def is_usable(X: ndarray) -> bool:
     """Whether the kernels take these rows as they lie."""
     return X.flags.c_contiguous and X.dtype in KERNEL_TYPES
 
 
 def reduce(
-    X: ndarray, components: int, weights: Any = None, store: Store = in_memory
+    X: AnyRows, components: int, weights: Any = None, store: Store = in_memory
 ) -> tuple[ndarray, Axes]:
     """The rows on their first principal components."""
     if components > min(X.shape):
         raise InputError(
-            f"Data of {len(X):,} rows and {X.shape[1]:,} columns has at most {min(X.shape)} "
+            f"Data of {X.shape[0]:,} rows and {X.shape[1]:,} columns has at most {min(X.shape)} "
             f"principal components, not {components}."
         )
+    if not isinstance(X, ndarray):
+        axes = fit_pca(X := as_other_rows(X), components, weights)
+        return as_rows(store(len(X), [axes.project(X)])), axes
     axes = fit_pca(X, components, weights)
     return as_rows(store(len(X), (axes.project(X[block]) for block in row_chunks(X)))), axes
 
 
 def fit_and_lift(
-    fit: Callable[[ndarray], Clustering], X: ndarray, reduced: ndarray | None, weights: Any = None
+    fit: Callable[[Any], Clustering], X: AnyRows, reduced: ndarray | None, weights: Any = None
 ) -> tuple[Clustering, Clustering]:
     """Fit on the reduced rows, if any. Give the result as it was found, and in the space of X."""
     found = fit(X if reduced is None else reduced)

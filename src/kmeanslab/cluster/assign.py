@@ -1,4 +1,7 @@
-"""Labels, costs and means for given centres or labels. X comes from `arrays.as_rows`."""
+"""Labels, costs and means for given centres or labels.
+
+X comes from `rows.as_any_rows`. SciPy's own matrices work too, but are checked in each call.
+"""
 
 import numpy as np
 from numpy import ndarray
@@ -7,10 +10,13 @@ from ..arrays import as_centres, as_weights, check_values, frozen, row_chunks
 from ..kernels import exact, tiles
 from ..kernels.frame import Frame, centre_frame, empty_frame
 from ..kernels.threads import share
+from .rows import AnyRows, as_other_rows
 
 
-def scan_work(X: ndarray, k: int) -> float:
+def scan_work(X: AnyRows, k: int) -> float:
     """Nanoseconds to measure all rows against k centres."""
+    if not isinstance(X, ndarray):
+        return X.scan_work(k)
     return len(X) * tiles.row_work.py_func(X.shape[1], k)
 
 
@@ -18,7 +24,7 @@ def _pass_work(X: ndarray) -> float:
     return len(X) * (2 + X.shape[1] / 3)
 
 
-def _check_fit(X: ndarray, centres: ndarray) -> None:
+def _check_fit(X: AnyRows, centres: ndarray) -> None:
     if centres.shape[1:] != X.shape[1:]:  # kernels would read past the arrays' ends
         raise ValueError(f"centres of shape {centres.shape} don't fit rows of shape {X.shape}")
 
@@ -30,8 +36,11 @@ def frame_for(X: ndarray, centres: ndarray) -> Frame:
     return frame
 
 
-def nearest(X: ndarray, centres: ndarray) -> ndarray:
+def nearest(X: AnyRows, centres: ndarray) -> ndarray:
     """Each row's nearest centre, the first on ties. X needs no earlier `check_values`."""
+    if not isinstance(X, ndarray):
+        _check_fit(X, centres)
+        return as_other_rows(X).nearest(centres)
     if len(X) <= 2:  # measuring so few rows exactly is quicker than building a frame
         check_values(X)
         return all_distances(X, centres).argmin(axis=1).astype(np.int32)
@@ -43,17 +52,21 @@ def nearest(X: ndarray, centres: ndarray) -> ndarray:
     return labels
 
 
-def own_distances(X: ndarray, centres: ndarray, labels: ndarray) -> ndarray:
+def own_distances(X: AnyRows, centres: ndarray, labels: ndarray) -> ndarray:
     """Each row's squared distance to the centre that its label names."""
     _check_fit(X, centres)
+    if not isinstance(X, ndarray):
+        return as_other_rows(X).own_distances(centres, labels)
     out, labels = np.empty(len(X)), frozen(np.ascontiguousarray(labels, np.int32))
     share(_pass_work(X), exact.measure_own, frozen(X), as_centres(centres), labels, out)
     return out
 
 
-def all_distances(X: ndarray, centres: ndarray) -> ndarray:
+def all_distances(X: AnyRows, centres: ndarray) -> ndarray:
     """Squared distances, rows × centres."""
     _check_fit(X, centres)
+    if not isinstance(X, ndarray):
+        return as_other_rows(X).all_distances(centres)
     out = np.empty((len(X), len(centres)))
     share(_pass_work(X) * len(centres), exact.measure_all, frozen(X), as_centres(centres), out)
     return out
@@ -71,15 +84,16 @@ def earlier_gaps(centres: ndarray) -> tuple[ndarray, ndarray]:
     return neighbours, gaps
 
 
-def row_costs(X: ndarray, centres: ndarray, labels: ndarray, weights: ndarray) -> ndarray:
+def row_costs(X: AnyRows, centres: ndarray, labels: ndarray, weights: ndarray) -> ndarray:
     costs = own_distances(X, centres, labels)
     if len(weights):
         costs *= weights
     return costs
 
 
-def assign(X: ndarray, centres: ndarray, weights: ndarray | None = None) -> tuple[ndarray, float]:
+def assign(X: AnyRows, centres: ndarray, weights: ndarray | None = None) -> tuple[ndarray, float]:
     """The labels, and the cost: the weighted sum of squared distances to the nearest centre."""
+    X = X if isinstance(X, ndarray) else as_other_rows(X)
     labels = nearest(X, centres)
     return labels, float(row_costs(X, centres, labels, as_weights(weights, len(X))).sum())
 
@@ -89,8 +103,10 @@ def part_count(X: ndarray, k: int, work: float) -> int:
     return max(1, min(int(work) >> 15, 32, len(X) // (8 * k), (1 << 22) // (k * X.shape[1])))
 
 
-def cluster_totals(X: ndarray, labels: ndarray, k: int, weights: ndarray) -> ndarray:
+def cluster_totals(X: AnyRows, labels: ndarray, k: int, weights: ndarray) -> ndarray:
     """For each label: the weighted column sums, the weight and the number of weighted rows."""
+    if not isinstance(X, ndarray):
+        return X.cluster_totals(labels, k, weights)
     work = _pass_work(X)
     parts = np.zeros((part_count(X, k, work / 2), k, X.shape[1] + 2))
     labels = frozen(np.ascontiguousarray(labels, np.int32))
@@ -106,9 +122,10 @@ def cluster_totals(X: ndarray, labels: ndarray, k: int, weights: ndarray) -> nda
 
 
 def label_means(
-    X: ndarray, labels: ndarray, k: int, weights: ndarray | None = None
+    X: AnyRows, labels: ndarray, k: int, weights: ndarray | None = None
 ) -> tuple[ndarray, ndarray]:
     """Each label's mean (NaN if it has no rows) and weight. Negative labels are left out."""
+    X = X if isinstance(X, ndarray) else as_other_rows(X)
     if len(labels) != len(X) or labels.max() >= k:
         raise ValueError(f"expected {len(X)} labels below {k}")
     weights = as_weights(weights, len(X))
@@ -116,7 +133,7 @@ def label_means(
     mass = totals[:, -2]
     divisor = np.where(mass > 0, mass, np.nan)[:, None]
     means = totals[:, :-2] / divisor
-    if k > 1 and has_far_centre(X, squared_norms(means)):
+    if k > 1 and isinstance(X, ndarray) and has_far_centre(X, squared_norms(means)):
         # The mean of the rows' differences from their mean takes out its rounding error.
         errors = sum(
             cluster_totals(X[rows] - means[labels[rows]], labels[rows], k, weights[rows])
@@ -139,15 +156,17 @@ def has_far_centre(X: ndarray, norms: list[float]) -> bool:
     return bool(norms) and max(norms) > 1e20 * min(norms) and X.dtype.kind == "f"
 
 
-def mean_variance(X: ndarray, weights: ndarray) -> float:
+def mean_variance(X: AnyRows, weights: ndarray) -> float:
     """The columns' mean variance, which tolerances are relative to."""
     labels = np.zeros(len(X), np.int32)
     mean, mass = label_means(X, labels, 1, weights)
     return float(row_costs(X, mean, labels, weights).sum() / mass[0] / X.shape[1])
 
 
-def distinct_rows(X: ndarray, weights: ndarray, limit: int) -> ndarray:
+def distinct_rows(X: AnyRows, weights: ndarray, limit: int) -> ndarray:
     """The numbers of the first distinct rows that have weight, `limit` at most."""
+    if not isinstance(X, ndarray):
+        return X.distinct_rows(weights, limit)
     found = np.empty(limit, np.int64)
     return found[: exact.find_distinct(X, weights, found)]
 

@@ -1,22 +1,34 @@
 """Hard k-means from start to finish."""
 
+from functools import cmp_to_key
 from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
 from .assign import all_distances, assign, distinct_rows, mean_variance, nearest
-from .lloyd import Lloyd
+from .lloyd import BaseLloyd
 from .problem import Problem
-from .result import Clustering
+from .result import Clustering, History
+from .rows import take_points
 from .search import descend, paper_move, search
 from .seeding import seed
+from .sizes import Limits, SizedLloyd, size_limits
 
 
 def canonical_order(centres: ndarray) -> ndarray:
     """By the first column, then the second and so on, so that numbers don't depend on the seed."""
     order = np.argsort(centres[:, 0], kind="stable")
-    return order if np.diff(centres[order, 0]).all() else np.lexsort(centres.T[::-1])
+    if np.diff(centres[order, 0]).all():
+        return order
+    if centres.shape[1] <= 1000:  # lexsort takes kilobytes for each column
+        return np.lexsort(centres.T[::-1])
+
+    def compare(a: int, b: int) -> int:
+        column = (centres[a] != centres[b]).argmax()
+        return int(np.sign(centres[a, column] - centres[b, column]))
+
+    return np.array(sorted(range(len(centres)), key=cmp_to_key(compare)))
 
 
 def start_centres(problem: Problem, init: Any) -> ndarray:
@@ -29,9 +41,10 @@ def fit_distinct_rows(problem: Problem, init: Any = "") -> Clustering | None:
     """With no more distinct rows than k, they are the answer. Spare centres repeat the last."""
     X, k = problem.X, problem.k
     is_given = not (isinstance(init, str) or callable(init))
-    centres = X[distinct_rows(X, problem.weights, k + (not is_given))].astype(np.float64)
-    if len(centres) > k - is_given:
+    rows = distinct_rows(X, problem.weights, k + (not is_given))
+    if len(rows) > k - is_given:
         return None
+    centres = problem.allowed(take_points(X, rows).astype(np.float64))
     centres = centres[canonical_order(centres)]
     if is_given:
         centres = centres[np.argsort(nearest(centres, problem.check_centres(init)), kind="stable")]
@@ -40,24 +53,55 @@ def fit_distinct_rows(problem: Problem, init: Any = "") -> Clustering | None:
     return Clustering(centres, *assign(X, centres, problem.weights), details=details)
 
 
-def _fit_once(
-    problem: Problem, init: Any, split_merge: bool | str, max_iter: int, least_shift: float
-) -> Clustering:
-    X, weights = problem.X, problem.weights
-    start = start_centres(problem, init)
-    state = Lloyd(X, start, weights)
+def _improve(
+    state: BaseLloyd,
+    problem: Problem,
+    history: History,
+    split_merge: bool | str,
+    max_iter: int,
+    least_shift: float,
+) -> None:
     if split_merge == "paper":
         state.run(max_iter, least_shift)
-        state.move_to(paper_move(X, weights, state.centres, state.labels))
+        state.move_to(
+            state.allowed(paper_move(state.X, state.weights, state.centres, state.labels))
+        )
     elif split_merge:
-        descend(state, problem.history, max_iter)
-        search(state, problem.rng, problem.history, max_iter)
+        descend(state, history, max_iter)
+        search(state, problem.rng, history, max_iter)
     state.settle(max_iter, least_shift)
+
+
+def _fit_once(
+    problem: Problem,
+    init: Any,
+    split_merge: bool | str,
+    max_iter: int,
+    least_shift: float,
+    limits: Limits | None,
+) -> Clustering:
+    start, settings = start_centres(problem, init), (split_merge, max_iter, least_shift)
+    if limits is None:
+        state = problem.lloyd(start)
+        _improve(state, problem, problem.history, *settings)
+    else:
+        centres, is_done = start, False
+        if split_merge is True:  # a search without limits is far cheaper, and may meet them
+            state = problem.lloyd(start)
+            _improve(state, problem, History(problem.history.unit), *settings)
+            centres, is_done = state.centres, limits.are_met(state.labels, problem.k)
+        state = SizedLloyd(problem.X, centres, problem.weights, problem.on_sphere, limits)
+        if not is_done:
+            _improve(state, problem, problem.history, *settings)
     if isinstance(init, str):
         state.select(canonical_order(state.centres))
     elif split_merge:
         state.select(order_like(state.centres, start))
     result = state.result()
+    if limits is not None:
+        result.limits = limits
+        if (used := np.count_nonzero(np.bincount(result.labels))) < problem.k:
+            result.details["distinct_centres"] = float(used)
     problem.history.note(result.cost, "iterating")
     return result
 
@@ -76,13 +120,18 @@ def fit(
     n_init: int | str = 1,
     max_iter: int = 300,
     tol: float = 0.0,
+    min_size: float | None = None,
+    max_size: float | None = None,
 ) -> Clustering:
-    if exact := fit_distinct_rows(problem, init):
+    limits = size_limits(len(problem.X), problem.k, min_size, max_size)
+    if limits is None and (exact := fit_distinct_rows(problem, init)):
         return exact
     least_shift = tol * mean_variance(problem.X, problem.weights) if tol else -1.0
     if n_init == "auto":  # as in scikit-learn
         n_init = 10 if callable(init) or (isinstance(init, str) and init == "random") else 1
     is_random = isinstance(init, str) or callable(init) or split_merge is True
     runs = int(n_init) if is_random else 1
-    fits = (_fit_once(problem, init, split_merge, max_iter, least_shift) for _ in range(runs))
+    fits = (
+        _fit_once(problem, init, split_merge, max_iter, least_shift, limits) for _ in range(runs)
+    )
     return min(fits, key=lambda result: result.cost)

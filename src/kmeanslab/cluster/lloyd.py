@@ -1,4 +1,11 @@
-"""Exact Lloyd, as a state that a search can edit without losing its distance bounds."""
+"""Exact Lloyd, as a state that a search can edit.
+
+`BaseLloyd` has the loop, and a subclass says how rows get their labels. `Lloyd` is the one for
+dense rows. It keeps distance bounds, and runs the plain Euclidean loop in compiled code.
+"""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
@@ -22,10 +29,11 @@ from .assign import (
     scan_work,
     squared_norms,
 )
+from .cosine import directions
 from .result import Clustering
+from .rows import AnyRows, take_points
 
 _MEGABYTE = 1 << 20
-_ROUNDING = 1e-11  # a step of this share of the centres' size may be the sums' rounding error
 _NO_GROUPS = Groups(np.empty((0, 0), np.float32), np.empty(0, np.float32), 1, 0)
 
 
@@ -49,24 +57,23 @@ def _new_groups(X: ndarray, k: int) -> Groups:
 
 
 def fill_empty(
-    X: ndarray, weights: ndarray, centres: ndarray, labels: ndarray, empty: ndarray
+    X: AnyRows, weights: ndarray, centres: ndarray, labels: ndarray, empty: ndarray
 ) -> None:
     """Put each empty cluster's centre on the row that is then farthest from a centre."""
     squared = own_distances(X, centres, labels)
     if len(weights):
         squared[weights == 0] = 0
     for cluster in empty:
-        centres[cluster] = X[squared.argmax()]
+        centres[cluster] = take_points(X, squared.argmax())
         if cluster != empty[-1]:
-            np.minimum(
-                squared, own_distances(X, centres, np.full(len(X), cluster, np.int32)), out=squared
-            )
+            to_new = own_distances(X, centres[cluster : cluster + 1], np.zeros(len(X), np.int32))
+            np.minimum(squared, to_new, out=squared)
 
 
 class _Descent:
     """Watches that a state's cost keeps falling."""
 
-    def __init__(self, state: "Lloyd") -> None:
+    def __init__(self, state: "BaseLloyd") -> None:
         self.state = state
         self.costs: ndarray | None = None
 
@@ -76,13 +83,113 @@ class _Descent:
         return before is None or bool(np.subtract(before, self.costs, out=before).sum() > 0)
 
 
-class Lloyd:
-    """Centres and labels. After each method, every row has its nearest centre."""
+class Step(NamedTuple):
+    """What one iteration did."""
 
-    def __init__(self, X: ndarray, centres: ndarray, weights: ndarray) -> None:
+    shift: float  # the centres' squared steps, summed
+    gain: float  # the same, weighted by the clusters' mass
+    moved: int  # the rows that changed cluster
+    refilled: bool  # whether a cluster was empty
+
+
+class BaseLloyd(ABC):
+    """Centres and labels. After each method, the labels are the cheapest for the centres."""
+
+    ROUNDING = 1e-11  # a step of this share of the centres' size may be the sums' rounding error
+    centres: ndarray
+    labels: ndarray
+
+    def __init__(self, X: AnyRows, weights: ndarray, on_sphere: bool) -> None:
+        self.X, self.weights, self.on_sphere = X, weights, on_sphere
+        self.n_iter, self.converged = 0, False
+
+    @abstractmethod
+    def move_to(self, targets: ndarray) -> int:
+        """Put the centres at any `allowed` points. Count the rows that change cluster."""
+
+    @abstractmethod
+    def removal_costs(self) -> ndarray:
+        """Roughly, and in any unit, what each centre's rows would lose at their runners-up."""
+
+    def allowed(self, points: ndarray) -> ndarray:
+        """The nearest points at which centres may lie."""
+        return directions(points) if self.on_sphere else points
+
+    def select(self, kept: ndarray, added: ndarray | None = None) -> None:
+        """Keep the centres numbered `kept`, in that order, and add others after them."""
+        self.move_to(self._selection(kept, added))
+
+    def _selection(self, kept: ndarray, added: ndarray | None) -> ndarray:
+        centres = self.centres[kept]
+        return centres if added is None else np.concatenate([centres, self.allowed(added)])
+
+    def _moved_since(self, before: ndarray) -> ndarray:
+        moved = np.flatnonzero(before != self.labels)
+        return moved[self.weights[moved] > 0] if len(self.weights) else moved
+
+    def _means(self) -> tuple[ndarray, ndarray]:
+        return label_means(self.X, self.labels, len(self.centres), self.weights)
+
+    def _rounding(self) -> float:
+        return self.ROUNDING**2 * sum(squared_norms(self.centres))
+
+    def _step(self) -> Step:
+        means, mass = self._means()
+        if len(empty := np.flatnonzero(mass == 0)):
+            means[empty] = self.centres[empty]
+            fill_empty(self.X, self.weights, means, self.labels, empty)
+        means = self.allowed(means)
+        shifts = ((means - self.centres) ** 2).sum(axis=1)
+        return Step(shifts.sum(), (shifts * mass).sum(), self.move_to(means), len(empty) > 0)
+
+    def _iterate(
+        self, max_iter: int, least_shift: float, least_gain: float, rounding: float
+    ) -> tuple[int, bool]:
+        """The number of iterations, and whether the last one moved no row.
+
+        Rounding can move rows to and fro for ever, so shifts up to `rounding` must lower the cost.
+        """
+        costs, done = _Descent(self), 0
+        while done < max_iter:
+            step, done = self._step(), done + 1
+            if not step.moved:
+                return done, not step.refilled
+            if not step.refilled and (step.shift <= least_shift or step.gain <= least_gain):
+                break
+            if (step.refilled or step.shift <= rounding) and not costs.fell():
+                break
+            announce("iterating")
+        return done, False
+
+    def run(self, max_iter: int = 300, least_shift: float = -1.0, least_gain: float = -1.0) -> None:
+        """Iterate until no row moves, or an update's squared shift or its gain is that small."""
+        done, self.converged = self._iterate(max_iter, least_shift, least_gain, self._rounding())
+        # As in scikit-learn, the update that would change nothing counts too.
+        self.n_iter = max(self.n_iter, min(done + self.converged, max_iter))
+
+    def settle(self, max_iter: int = 300, least_shift: float = -1.0) -> None:
+        """Run, and end on freshly summed means, so that a partition always gives the same bits."""
+        self.run(max_iter, least_shift)
+
+    def row_costs(self) -> ndarray:
+        return row_costs(self.X, self.centres, self.labels, self.weights)
+
+    def result(self) -> Clustering:
+        cost = float(self.row_costs().sum())
+        return Clustering(self.centres.copy(), self.labels.copy(), cost, self.n_iter)
+
+
+class Lloyd(BaseLloyd):
+    """For dense rows. The bounds outlast every edit."""
+
+    X: ndarray
+
+    def __init__(
+        self, X: ndarray, centres: ndarray, weights: ndarray, on_sphere: bool = False
+    ) -> None:
+        super().__init__(X, weights, on_sphere)
         n, d = X.shape
-        self.X, self.weights, self.n_iter, self.converged = X, weights, 0, False
-        self.centres = as_centres(centres)
+        self.centres = as_centres(self.allowed(centres))
         self.frame = frame_for(X, self.centres)
         padded = (n + 7) & -8
         self.bounds = bounds.Bounds(
@@ -118,40 +225,36 @@ class Lloyd:
         self.bounds.tallies[:, 0] = 0
 
     def move_to(self, targets: ndarray) -> int:
-        """Put the centres anywhere. Count the rows that change cluster."""
         lloyd.move_centres(
             targets, self.centres, self.totals, self.frame, self.bounds, self.groups, self.progress
         )
         self._reassign()
         return lloyd.apply_moves(self.X, self.weights, self.bounds, self.totals)
 
-    def run(self, max_iter: int = 300, least_shift: float = -1.0, least_gain: float = -1.0) -> None:
-        """Iterate until no row moves, or an update's squared shift or its gain is that small."""
-        if has_far_centre(self.X, norms := squared_norms(self.centres)):
-            self._run_on_exact_means(max_iter, least_shift, least_gain)
-        else:
-            self._run_fast(max_iter, least_shift, least_gain, _ROUNDING**2 * sum(norms))
+    def _means(self) -> tuple[ndarray, ndarray]:
+        """Running totals are exact enough for unit rows that all weigh the same."""
+        if not self.on_sphere or len(self.weights) or self.X.size <= lloyd.FEW_VALUES:
+            return super()._means()
+        mass = self.totals[:, -1].copy()
+        return self.totals[:, :-2] / np.maximum(mass, 1)[:, None], mass
 
-    def _run_on_exact_means(self, max_iter: int, least_shift: float, least_gain: float) -> None:
-        """Sum the means afresh in each iteration: running totals are too rough for far rows."""
-        costs, done = _Descent(self), 0
-        while done < max_iter:
-            means, mass = label_means(self.X, self.labels, len(self.centres), self.weights)
-            if len(empty := np.flatnonzero(mass == 0)):
-                means[empty] = self.centres[empty]
-                fill_empty(self.X, self.weights, means, self.labels, empty)
-            shifts, done = ((means - self.centres) ** 2).sum(axis=1), done + 1
-            is_small = shifts.sum() <= least_shift or (shifts * mass).sum() <= least_gain
-            if not self.move_to(means) or (is_small and not len(empty)) or not costs.fell():
-                break
-        self._recount()
-        self.progress[lloyd.ITERATIONS] = done
-        self.n_iter, self.converged = max(self.n_iter, done), False
+    def run(self, max_iter: int = 300, least_shift: float = -1.0, least_gain: float = -1.0) -> None:
+        if self.on_sphere:
+            super().run(max_iter, least_shift, least_gain)
+            self.progress[lloyd.ITERATIONS] = min(self.n_iter, max_iter - 1)
+        elif has_far_centre(self.X, norms := squared_norms(self.centres)):
+            # The compiled loop's running totals are too rough for far rows.
+            done, _ = self._iterate(max_iter, least_shift, least_gain, np.inf)
+            self._recount()
+            self.progress[lloyd.ITERATIONS] = done
+            self.n_iter, self.converged = max(self.n_iter, done), False
+        else:
+            self._run_fast(max_iter, least_shift, least_gain, self.ROUNDING**2 * sum(norms))
 
     def _run_fast(
         self, max_iter: int, least_shift: float, least_gain: float, rounding: float
     ) -> None:
-        """Rounding can move rows to and fro for ever, so shifts that small must lower the cost."""
+        """`_iterate` in compiled code, on running totals."""
         progress, means = self.progress, np.empty_like(self.centres)
         progress[:], reason = (0, np.inf, np.inf), None
         costs = _Descent(self)
@@ -202,7 +305,6 @@ class Lloyd:
         self.converged = reason == lloyd.CONVERGED
 
     def settle(self, max_iter: int = 300, least_shift: float = -1.0) -> None:
-        """Run, and end on freshly summed means, so that a partition always gives the same bits."""
         self.run(max_iter, least_shift)
         if self.converged and has_far_centre(self.X, squared_norms(self.centres)):
             self.run(max_iter, least_shift)  # a centre reached the far rows only on the way
@@ -210,18 +312,15 @@ class Lloyd:
         while self.converged and not is_exact and self.X.size > lloyd.FEW_VALUES:
             max_iter -= int(self.progress[lloyd.ITERATIONS])
             self._recount()
-            if not self.move_to(self.totals[:, :-2] / self.totals[:, -2:-1]):
+            if not self.move_to(self.allowed(self.totals[:, :-2] / self.totals[:, -2:-1])):
                 return
             self.run(max_iter, least_shift)
             if not costs.fell():
                 return
 
     def select(self, kept: ndarray, added: ndarray | None = None) -> None:
-        """Keep the centres numbered `kept`, in that order, and add others after them."""
-        k, d = len(kept) + (0 if added is None else len(added)), self.X.shape[1]
-        targets = (
-            self.centres[kept] if added is None else np.concatenate([self.centres[kept], added])
-        )
+        targets = self._selection(kept, added)
+        k, d = targets.shape
         numbers = np.full(len(self.centres), k, np.int32)
         numbers[kept] = np.arange(len(kept))
         bounds.renumber(len(self.X), numbers, k, self.bounds)
@@ -238,14 +337,6 @@ class Lloyd:
         self.groups = _new_groups(self.X, k)
         self.move_to(targets)
 
-    def row_costs(self) -> ndarray:
-        return row_costs(self.X, self.centres, self.labels, self.weights)
-
     def removal_costs(self) -> ndarray:
-        """Roughly, what each centre's rows would lose by going to their runners-up."""
         self._reassign(scan_all=True)
         return bounds.sum_margins(len(self.X), self.weights, self.bounds, len(self.centres))
-
-    def result(self) -> Clustering:
-        cost = float(self.row_costs().sum())
-        return Clustering(self.centres.copy(), self.labels.copy(), cost, self.n_iter)

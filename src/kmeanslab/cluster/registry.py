@@ -14,9 +14,11 @@ if TYPE_CHECKING:
     from numpy import ndarray
 
     from .result import Clustering
+    from .rows import AnyRows
 
 STARTS = ("k-means++", "random", "farthest")
-METRICS = ("sqeuclidean", "euclidean")
+METRICS = ("euclidean", "cosine")
+SOFT_METRICS = ("sqeuclidean", "euclidean")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Algorithm:
     module: str  # has `fit(problem, **settings)`
     hinted: bool = False
     settings: dict[str, Setting] = field(default_factory=dict)
+    sparse: bool = False  # whether it takes sparse rows
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -55,6 +58,19 @@ def _count(default: int) -> Setting:
     return Setting(default, "a whole number from 1", is_count)
 
 
+def _one_of(choices: tuple[str, ...]) -> Setting:
+    return Setting(choices[0], " or ".join(choices), lambda value: str(value) in choices)
+
+
+def _size(least: int) -> Setting:
+    def is_valid(value: Any) -> bool:
+        is_share = _is_number(value) and not isinstance(value, Integral) and 0 < value <= 1
+        return value is None or is_share or is_count(value, least)
+
+    accepts = f"a whole number of rows from {least}, a share above 0 and up to 1, or None"
+    return Setting(None, accepts, is_valid)
+
+
 def _alpha(accepts: str, is_low_enough: Callable[[float], bool]) -> dict[str, Setting]:
     def is_valid(value: Any) -> bool:
         return value is None or (_is_number(value) and value >= 0 and is_low_enough(value))
@@ -64,6 +80,8 @@ def _alpha(accepts: str, is_low_enough: Callable[[float], bool]) -> dict[str, Se
     }
 
 
+# This setting shapes the problem, so the algorithm's own `fit` doesn't get it.
+_METRIC = {"metric": _one_of(METRICS)}
 _SEARCH = {
     "init": Setting("k-means++", f"{', '.join(STARTS)} or an array of centres", _is_start),
     "split_merge": Setting(
@@ -79,6 +97,9 @@ _HARD = {
         1, 'a whole number from 1, or "auto"', lambda v: is_count(v) or str(v) == "auto"
     ),
     "tol": Setting(0.0, "a number from 0", lambda v: _is_number(v) and v >= 0),
+    **_METRIC,
+    "min_size": _size(0),
+    "max_size": _size(1),
 }
 _SOFT = {
     **_SEARCH,
@@ -87,7 +108,7 @@ _SOFT = {
         'a positive number or "auto"',
         lambda v: v > 0 if _is_number(v) else str(v) == "auto",
     ),
-    "metric": Setting(METRICS[0], " or ".join(METRICS), lambda v: str(v) in METRICS),
+    "metric": _one_of(SOFT_METRICS),
     "tol": Setting(
         None, "a number from 0, or None", lambda v: v is None or (_is_number(v) and v >= 0)
     ),
@@ -99,22 +120,22 @@ _START = {"start": Setting("nguyen", ", ".join(_ESTIMATORS), lambda v: str(v) in
 
 _HERE = "kmeanslab.cluster"
 ALGORITHMS = {
-    "kmeans": Algorithm(f"{_HERE}.kmeans", settings=_HARD),
-    "soft_kmeans": Algorithm(f"{_HERE}.soft", settings=_SOFT),
-    "seeding": Algorithm(f"{_HERE}.baselines.seeding"),
-    "seeding_lloyd": Algorithm(f"{_HERE}.baselines.seeding_lloyd"),
+    "kmeans": Algorithm(f"{_HERE}.kmeans", settings=_HARD, sparse=True),
+    "soft_kmeans": Algorithm(f"{_HERE}.soft", settings=_SOFT, sparse=True),
+    "seeding": Algorithm(f"{_HERE}.baselines.seeding", settings=_METRIC, sparse=True),
+    "seeding_lloyd": Algorithm(f"{_HERE}.baselines.seeding_lloyd", settings=_METRIC, sparse=True),
     "seeding_ergun": Algorithm(f"{_HERE}.baselines.seeding_ergun", settings=_UNDER_A_FIFTH),
-    "label_means": Algorithm(f"{_HERE}.hinted.label_means", True),
+    "label_means": Algorithm(f"{_HERE}.hinted.label_means", True, _METRIC, sparse=True),
     "sampling": Algorithm(f"{_HERE}.hinted.sampling", True),
-    "lloyd": Algorithm(f"{_HERE}.hinted.lloyd", True),
+    "lloyd": Algorithm(f"{_HERE}.hinted.lloyd", True, _METRIC, sparse=True),
     "ergun": Algorithm(f"{_HERE}.hinted.ergun", True, _UNDER_A_FIFTH),
     "ergun_fast": Algorithm(f"{_HERE}.hinted.ergun_fast", True, _UNDER_A_FIFTH),
     "nguyen": Algorithm(f"{_HERE}.hinted.nguyen", True, _UP_TO_HALF),
     "fast_filtering": Algorithm(f"{_HERE}.hinted.fast_filtering", True, _UP_TO_HALF),
-    "auto": Algorithm(f"{_HERE}.hinted.auto", True),
+    "auto": Algorithm(f"{_HERE}.hinted.auto", True, _METRIC, sparse=True),
     "guided": Algorithm(f"{_HERE}.guided", True),
-    "hints": Algorithm(f"{_HERE}.baselines.hints", True),
-    "kmeans_long": Algorithm(f"{_HERE}.baselines.kmeans_long"),
+    "hints": Algorithm(f"{_HERE}.baselines.hints", True, _METRIC, sparse=True),
+    "kmeans_long": Algorithm(f"{_HERE}.baselines.kmeans_long", settings=_METRIC, sparse=True),
     "then_search": Algorithm(f"{_HERE}.baselines.then_search", True, _START),
 }
 #: The methods that use hints to reach a low cost.
@@ -142,7 +163,7 @@ def _load(module: str) -> Any:
 
 def fit(
     name: str,
-    X: "ndarray",
+    X: "AnyRows",
     k: int,
     *,
     hints: "ndarray | None" = None,
@@ -150,14 +171,22 @@ def fit(
     seed: Any = 0,
     **params: Any,
 ) -> "Clustering":
-    """Run an algorithm on rows from `arrays.as_rows`. Hints are codes from 0, or -1 for unknown."""
+    """Run an algorithm on rows from `rows.as_any_rows`, or on a sparse matrix.
+
+    Hints are codes from 0, or -1 for unknown.
+    """
     params, algorithm = check_params(name, params), ALGORITHMS[name]
     if not is_count(k):
         raise InputError(f"n_clusters must be a whole number from 1, not {k!r}")
     if algorithm.hinted and hints is None:
         raise InputError(f"{name} needs hints")
+    if not algorithm.sparse and not hasattr(X, "__array_interface__"):
+        able = ", ".join(key for key, entry in ALGORITHMS.items() if entry.sparse)
+        raise InputError(f"{name} can't take sparse rows; reduce them first, or use one of {able}")
+    is_shared = algorithm.settings.get("metric") is _METRIC["metric"]
+    metric = params.pop("metric") if is_shared else METRICS[0]
     run, make_problem = _load(algorithm.module).fit, _load(f"{_HERE}.problem").make_problem
-    problem = make_problem(X, int(k), weights, hints if algorithm.hinted else None, seed)
+    problem = make_problem(X, int(k), weights, hints if algorithm.hinted else None, seed, metric)
     result: Clustering = run(problem, **params)
-    result.history = problem.history.ending_at(result.cost)
+    problem.finish(result)
     return result

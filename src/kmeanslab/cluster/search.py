@@ -13,8 +13,9 @@ from .assign import (
     own_distances,
     scan_work,
 )
-from .lloyd import Lloyd
+from .lloyd import BaseLloyd
 from .result import History
+from .rows import AnyRows, take_points
 
 DEPTH = 5  # clusters split at a time, at first
 LEAST_GAIN = 3e-4  # a round that gains a smaller share of the cost counts as a failure
@@ -27,7 +28,7 @@ WALK = 0.01  # the search goes on from a worse state if it is within this share 
 CHEAP_SCAN = 2e6  # nanoseconds; below it, rounds are cheap and the search is more patient
 
 
-def paper_move(X: ndarray, weights: ndarray, centres: ndarray, labels: ndarray) -> ndarray:
+def paper_move(X: AnyRows, weights: ndarray, centres: ndarray, labels: ndarray) -> ndarray:
     """Paper A's move: split the largest cluster in two, then merge the two closest of the others.
 
     The paper doesn't say how to split. We cut across the line to the cluster's farthest row.
@@ -40,7 +41,7 @@ def paper_move(X: ndarray, weights: ndarray, centres: ndarray, labels: ndarray) 
     inside = labels == largest
     if len(weights):
         inside &= weights > 0
-    farthest = X[np.argmax(own_distances(X, centres, labels) * inside)]
+    farthest = take_points(X, np.argmax(own_distances(X, centres, labels) * inside))
     step = 0.01 * (farthest - centres[largest])
     poles = all_distances(X, np.stack([centres[largest] - step, centres[largest] + step]))
     halves, half_mass = label_means(X, np.where(inside, poles.argmin(axis=1), -1), 2, weights)
@@ -61,17 +62,17 @@ def paper_move(X: ndarray, weights: ndarray, centres: ndarray, labels: ndarray) 
 
 
 def _split(
-    state: Lloyd, costs: ndarray, count: int, noise: float, rng: np.random.Generator
+    state: BaseLloyd, costs: ndarray, count: int, noise: float, rng: np.random.Generator
 ) -> None:
     """Add a centre to each of the costliest clusters, on the way to one of its costly rows."""
     k = len(state.centres)
     cluster_costs, rows = pick_rows(costs, state.labels, rng.random(k))
     chosen = np.argsort(-cluster_costs * np.exp(noise * rng.gumbel(size=k)), kind="stable")[:count]
     parents = state.centres[chosen]
-    state.select(np.arange(k), parents + STEP * (state.X[rows[chosen]] - parents))
+    state.select(np.arange(k), parents + STEP * (take_points(state.X, rows[chosen]) - parents))
 
 
-def _merge(state: Lloyd, count: int, noise: float, rng: np.random.Generator) -> None:
+def _merge(state: BaseLloyd, count: int, noise: float, rng: np.random.Generator) -> None:
     """Remove the centres that are missed least. Each one's nearest neighbour stays, to stand in."""
     centres = state.centres
     kept, shielded = np.ones(len(centres), bool), np.zeros(len(centres), bool)
@@ -87,7 +88,7 @@ def _merge(state: Lloyd, count: int, noise: float, rng: np.random.Generator) -> 
     state.select(np.flatnonzero(kept))
 
 
-def descend(state: Lloyd, history: History, max_iter: int = 300) -> float:
+def descend(state: BaseLloyd, history: History, max_iter: int = 300) -> float:
     """Run Lloyd until it gains little, and return the cost. Most of the gain comes early."""
     cost = float(state.row_costs().sum())
     history.note(cost, "iterating")
@@ -101,7 +102,11 @@ def descend(state: Lloyd, history: History, max_iter: int = 300) -> float:
 
 
 def search(
-    state: Lloyd, rng: np.random.Generator, history: History, max_iter: int = 300, effort: int = 2
+    state: BaseLloyd,
+    rng: np.random.Generator,
+    history: History,
+    max_iter: int = 300,
+    effort: int = 2,
 ) -> None:
     """Split, run Lloyd, merge, run Lloyd, until that stops paying. End in the best state seen.
 

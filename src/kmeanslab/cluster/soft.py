@@ -12,6 +12,7 @@ from ..kernels.rounds import lead
 from ..kernels.threads import share
 from . import kmeans
 from .assign import (
+    all_distances,
     assign,
     distinct_rows,
     earlier_gaps,
@@ -23,6 +24,7 @@ from .assign import (
 from .lloyd import fill_empty
 from .problem import Problem
 from .result import Clustering
+from .rows import AnyRows, Rows, as_other_rows, take_points
 from .search import paper_move
 
 RELATIVE_TOLERANCE = 1e-4
@@ -41,13 +43,17 @@ def _origin(centres: ndarray) -> ndarray:
     return mean * (np.abs(mean).max() <= 1e4 * np.abs(centres).max(axis=1).min())
 
 
-def _default_tolerance(X: ndarray, weights: ndarray) -> float:
+def _default_tolerance(X: AnyRows, weights: ndarray) -> float:
     """A share of the columns' deviation, or of near rows' distance where far ones inflate that."""
     deviation = mean_variance(X, weights) ** 0.5
     # Multiples of irrational numbers pair rows from all over X, in whatever order they are sorted.
     pairs = (_SCATTERED * (np.count_nonzero(weights) or len(X))).astype(np.int64)
-    first, second = X[np.flatnonzero(weights)[pairs] if len(weights) else pairs].astype(np.float64)
-    gaps, sizes = np.abs(first - second).max(axis=1), np.abs(first).max(axis=1)
+    pairs = np.flatnonzero(weights)[pairs] if len(weights) else pairs
+    step, parts = max(1, (1 << 20) // X.shape[1]), []
+    for at in range(0, pairs.shape[1], step):
+        first, second = take_points(X, pairs[:, at : at + step]).astype(np.float64)
+        parts.append([np.abs(first - second).max(axis=1), np.abs(first).max(axis=1)])
+    gaps, sizes = np.concatenate(parts, axis=1)
     gaps = np.sort(gaps[gaps > 1e-12 * sizes])
     if len(gaps) and deviation > 1000 * (near := gaps[len(gaps) // 10]):
         deviation = near
@@ -80,13 +86,79 @@ class _Pass:
     def run(self) -> None:
         share(self.work, soft.soft_pass, *self.arguments)
 
+    def advance(
+        self, centres: ndarray, most: int, tol: float, is_resumed: bool
+    ) -> tuple[int, float]:
+        """Move the centres for up to `most` iterations. Return their number and the last shift."""
+        soft.place_soft_centres(centres, self.frame)
+        limits = most, tol, self.work
+        return lead(self.work, is_resumed, soft.iterate, *self.arguments, centres, *limits)
 
-def responsibilities(X: ndarray, centres: ndarray, beta: float, metric: str) -> ndarray:
+
+class _BlockPass:
+    """The same for other rows than an array, a block of them at a time."""
+
+    def __init__(
+        self,
+        X: Rows,
+        weights: ndarray,
+        centres: ndarray,
+        beta: float,
+        metric: str,
+        scores: int = 1,
+        out: ndarray = _NO_ROWS,
+    ) -> None:
+        self.X, self.weights, self.centres, self.out = X, weights, centres, out
+        self.beta, self.metric, self.scores = beta, metric, np.zeros((1, scores))
+
+    def run(self) -> None:
+        k = len(self.centres)
+        self.sums, self.mass, step = np.zeros_like(self.centres), np.zeros(k), (1 << 23) // k + 1
+        self.scores[:] = 0
+        for first in range(0, len(self.X), step):
+            rows = slice(first, first + step)
+            block = self.X[rows]
+            weights = self.weights[rows] if len(self.weights) else np.ones(len(block))
+            shares = all_distances(block, self.centres)
+            cost = (shares.min(axis=1) * weights).sum()
+            if self.metric != "sqeuclidean":
+                np.sqrt(shares, out=shares)
+            least = shares.min(axis=1)
+            with np.errstate(over="ignore", under="ignore"):
+                shares = np.exp((least[:, None] - shares) * self.beta)
+            sums = shares.sum(axis=1)
+            if len(self.out):
+                self.out[rows] = shares / sums[:, None]
+                continue
+            energy = ((least - np.log(sums) / self.beta) * weights).sum()
+            self.scores[0] += (cost, energy)[: self.scores.shape[1]]
+            shares *= (weights / sums)[:, None]
+            self.sums += block.weighted_sums(shares)
+            self.mass += shares.sum(axis=0)
+
+    def advance(
+        self, centres: ndarray, most: int, tol: float, is_resumed: bool
+    ) -> tuple[int, float]:
+        self.centres = centres
+        self.run()
+        means = self.sums / np.where(self.mass > 1e-260, self.mass, np.nan)[:, None]
+        shift = float(np.abs(means - centres).max())
+        centres[:] = means
+        return 1, np.inf if np.isnan(shift) else shift
+
+
+def _new_pass(X: AnyRows, *args: Any, **options: Any) -> _Pass | _BlockPass:
+    if isinstance(X, ndarray):
+        return _Pass(frozen(X), *args, **options)
+    return _BlockPass(as_other_rows(X), *args, **options)
+
+
+def responsibilities(X: AnyRows, centres: ndarray, beta: float, metric: str) -> ndarray:
     """Rows × centres; each row sums to 1."""
     if centres.shape[1] != X.shape[1]:
         raise ValueError(f"centres of shape {centres.shape} don't fit rows of shape {X.shape}")
-    out = np.empty((len(X), len(centres)))
-    _Pass(frozen(X), UNWEIGHTED, as_centres(centres), beta, metric, out=out).run()
+    out = np.empty((X.shape[0], len(centres)))
+    _new_pass(X, UNWEIGHTED, as_centres(centres), beta, metric, out=out).run()
     return out
 
 
@@ -107,12 +179,9 @@ class _Solver:
 
     def converge(self, start: ndarray, beta: float) -> ndarray:
         X, weights, centres, done = self.problem.X, self.problem.weights, as_centres(start), 0
-        step = _Pass(X, weights, centres, beta, self.metric)
+        step = _new_pass(X, weights, centres, beta, self.metric)
         while done < self.max_iter:
-            limits = self.max_iter - done, self.tol, step.work
-            count, shift = lead(
-                step.work, done > 0, soft.iterate, *step.arguments, centres, *limits
-            )
+            count, shift = step.advance(centres, self.max_iter - done, self.tol, done > 0)
             done += count
             self.problem.history.note(float(step.scores.sum()), "softening")
             if shift <= self.tol:
@@ -121,12 +190,11 @@ class _Solver:
                 lost = np.isnan(centres[:, 0])
                 centres[lost] = centres[lost.argmin()]
                 fill_empty(X, weights, centres, nearest(X, centres), np.flatnonzero(lost))
-                soft.place_soft_centres(centres, step.frame)
         self.n_iter = max(self.n_iter, done)
         return centres
 
     def free_energy(self, centres: ndarray, beta: float) -> float:
-        step = _Pass(self.problem.X, self.problem.weights, centres, beta, self.metric, scores=2)
+        step = _new_pass(self.problem.X, self.problem.weights, centres, beta, self.metric, scores=2)
         step.run()
         return float(step.scores[:, 1].sum())
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -7,6 +8,7 @@ from numpy import ndarray
 from .. import pipeline
 from ..arrays import as_seed
 from ..cluster import registry
+from ..cluster.cosine import unit_rows
 from ..errors import InputError
 from ..hints.labels import check_classes, disagreements, encode, keep_numbers
 from ..hints.names import earned_names, vanished_classes
@@ -23,6 +25,8 @@ class LearningAugmentedKMeans(CentreModel):
     n_clusters : int or None, for the hints' number of classes
     method : "auto", "label_means", "sampling", "lloyd", "ergun", "ergun_fast", "nguyen" or
         "fast_filtering"
+    metric : "euclidean" or "cosine", as for `KMeans`. Cosine, and sparse rows without
+        `n_components`, need the method "auto", "label_means" or "lloyd".
     alpha : float or None. The share of wrong hints that the last four methods allow for; None
         tries 15 values and keeps the cheapest.
     n_components : int or None. The method works after PCA to this many components; the centres and
@@ -45,12 +49,14 @@ class LearningAugmentedKMeans(CentreModel):
         n_clusters: int | None = None,
         *,
         method: str = "auto",
+        metric: str = "euclidean",
         alpha: float | None = None,
         n_components: int | None = None,
         random_state: Any = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.method = method
+        self.metric = metric
         self.alpha = alpha
         self.n_components = n_components
         self.random_state = random_state
@@ -60,6 +66,8 @@ class LearningAugmentedKMeans(CentreModel):
         """Cluster X with the hints y: numbers or text, with None, NaN, "" or -1 where unknown."""
         X = check_rows(self, X, reset=True)
         check_choice("method", self.method, tuple(METHODS))
+        check_choice("metric", self.metric, registry.METRICS)
+        X = unit_rows(X) if self.metric == "cosine" else X
         hints, names = encode(np.full(len(X), np.nan) if y is None else y)
         if len(hints) != len(X):
             raise InputError(f"y has {len(hints)} hints, but X has {len(X)} rows")
@@ -79,8 +87,13 @@ class LearningAugmentedKMeans(CentreModel):
             reduced, _ = pipeline.reduce(X, self.n_components, sample_weight)
         settings: dict[str, Any] = {} if self.alpha is None else {"alpha": self.alpha}
         settings |= {"hints": hints, "weights": sample_weight, "seed": as_seed(self.random_state)}
-        fit = partial(registry.fit, self.method, k=k, **settings)
-        _, result = pipeline.fit_and_lift(fit, X, reduced, sample_weight)
+        if self.metric == "cosine" and reduced is None:
+            settings["metric"] = self.metric
+        fit: Any = partial(registry.fit, self.method, k=k, **settings)
+        # PCA keeps unit rows' distances but not their angles, so only the lift is by cosine.
+        _, result = pipeline.fit_and_lift(
+            lambda rows: replace(fit(rows), metric=self.metric), X, reduced, sample_weight
+        )
         self._keep(result)
         self.alpha_ = result.details.get("alpha")
         hint_of = earned_names(X, result, hints, sample_weight)

@@ -15,12 +15,15 @@ from sklearn.base import (
     TransformerMixin,
 )
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import get_tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from ..arrays import as_rows, as_seed, as_weights, check_unmasked, check_weighted_range
 from ..cluster import registry
 from ..cluster.assign import all_distances, assign, nearest
+from ..cluster.cosine import cosine_assign, cosine_distances
 from ..cluster.result import Clustering
+from ..cluster.rows import as_other_rows, is_sparse
 from ..errors import InputError
 
 Fit = TypeVar("Fit", bound=Callable[..., Any])
@@ -46,8 +49,11 @@ def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
         raise InputError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}")
 
 
-def check_rows(estimator: Any, X: Any, *, reset: bool, values: bool = True) -> ndarray:
-    """Check X, and record its columns (`reset`, in `fit`) or compare them with those recorded."""
+def check_rows(estimator: Any, X: Any, *, reset: bool, values: bool = True) -> Any:
+    """Check X, and record its columns (`reset`, in `fit`) or compare them with those recorded.
+
+    The result is an array, or `Rows` if X is sparse and the estimator's tags allow that.
+    """
     state = vars(estimator)
     is_plain = type(X) is ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "biuf"
     # scikit-learn's checks take longer than a small fit, and a plain array needs none of them.
@@ -58,6 +64,10 @@ def check_rows(estimator: Any, X: Any, *, reset: bool, values: bool = True) -> n
             return as_rows(X, check=values)
     if not reset:
         check_is_fitted(estimator)
+    if is_sparse(X) and get_tags(estimator).input_tags.sparse:
+        rows = as_other_rows(X)
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+        return rows
     check_unmasked(X, "X")
     try:
         checked = validate_data(estimator, X, reset=reset, ensure_all_finite=False)
@@ -84,6 +94,13 @@ def mean_over_rows(values: ndarray, sample_weight: Any) -> float:
 
 
 class Model(BaseEstimator):
+    _takes_sparse = False
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = self._takes_sparse
+        return tags
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle from before a parameter existed gets that parameter's default."""
         parameters = signature(type(self)).parameters.values()
@@ -99,7 +116,10 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Model):
 
 
 class CentreModel(ClusterMixin, Reducer):
-    def _fit_as(self, algorithm: str, X: ndarray, weights: Any, **overrides: Any) -> Clustering:
+    _takes_sparse = True
+    _fitted_metric = "euclidean"  # `set_params` must not change what a fitted model predicts
+
+    def _fit_as(self, algorithm: str, X: Any, weights: Any, **overrides: Any) -> Clustering:
         settings = {key: getattr(self, key) for key in registry.ALGORITHMS[algorithm].settings}
         settings |= overrides
         seed = as_seed(self.random_state)
@@ -108,13 +128,14 @@ class CentreModel(ClusterMixin, Reducer):
             is_generator = isinstance(seed, np.random.Generator)
             draws = np.random.RandomState(seed.bit_generator if is_generator else seed)
             floats = X.dtype if X.dtype.kind == "f" else np.float64
-            settings["init"] = lambda X, k: init(X.astype(floats), k, random_state=draws)
+            given = X if isinstance(X, ndarray) else X.matrix
+            settings["init"] = lambda _, k: init(given.astype(floats), k, random_state=draws)
         result = registry.fit(algorithm, X, self.n_clusters, weights=weights, seed=seed, **settings)
         self._keep(result)
         return result
 
     def _keep(self, result: Clustering) -> None:
-        self.cluster_centers_ = result.centres
+        self.cluster_centers_, self._fitted_metric = result.centres, result.metric
         self.labels_ = result.labels
         self.inertia_ = result.cost
         self.n_iter_ = max(result.n_iter, 1)
@@ -128,7 +149,7 @@ class CentreModel(ClusterMixin, Reducer):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "cluster_centers_")
 
-    def _rows(self, X: Any, values: bool = True) -> ndarray:
+    def _rows(self, X: Any, values: bool = True) -> Any:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
         return check_rows(self, X, reset=False, values=values)
@@ -143,18 +164,25 @@ class CentreModel(ClusterMixin, Reducer):
 
     def predict(self, X: Any) -> ndarray:
         """Each row's nearest centre; the lower number on a tie."""
+        if self._fitted_metric == "cosine":
+            return cosine_assign(self._rows(X), self.cluster_centers_)[0]
         return nearest(self._rows(X, values=False), self.cluster_centers_)
 
     def transform(self, X: Any) -> ndarray:
-        """Each row's distance to each centre."""
+        """Each row's distance to each centre: Euclidean, or 1 − cos under that metric."""
         X = self._rows(X)
-        distances = all_distances(X, self.cluster_centers_)
-        np.sqrt(distances, out=distances)
+        if self._fitted_metric == "cosine":
+            distances = cosine_distances(X, self.cluster_centers_)
+        else:
+            distances = all_distances(X, self.cluster_centers_)
+            np.sqrt(distances, out=distances)
         return distances.astype(np.float32) if X.dtype == np.float32 else distances
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the cost of X under the fitted centres."""
         X = self._rows(X)
         weights = as_weights(sample_weight, len(X))
+        if self._fitted_metric == "cosine":
+            return -cosine_assign(X, self.cluster_centers_, weights)[1]
         check_weighted_range(X, weights)
         return -assign(X, self.cluster_centers_, weights)[1]

@@ -8,9 +8,17 @@ from .base import CentreModel, all_or_nothing, check_choice, check_rows
 class KMeans(CentreModel):
     """Exact k-means, with a split-and-merge search that leaves local minima.
 
+    X may be an array, a data frame or a SciPy sparse matrix, which is never made dense.
+
     Parameters
     ----------
     n_clusters : int
+    metric : "euclidean", or "cosine" for spherical k-means. Then the centres have length 1, a row's
+        length changes nothing, and `inertia_` sums 1 − cos. A row of zeros has no say in the
+        centres, costs nothing and goes to cluster 0.
+    min_size, max_size : int for a number of rows, float for a share of them, or None. `labels_` is
+        then the cheapest assignment within these limits, while `predict` gives the nearest centre.
+        Both at `1 / n_clusters` give equal sizes. They count rows, whatever their weights.
     init : "k-means++", "random", "farthest", an array of centres, or a function
         `init(X, n_clusters, random_state)` that returns one
     split_merge : True for the search, False for plain Lloyd, "paper" for paper A's single move.
@@ -29,12 +37,24 @@ class KMeans(CentreModel):
     ----------
     cluster_centers_, labels_, inertia_, n_iter_, n_distinct_clusters_
     history_ : rows of (seconds, best cost so far)
+
+    Examples
+    --------
+    >>> rows = [[0.0], [1.0], [2.0], [10.0]]
+    >>> KMeans(2, max_size=2, random_state=0).fit(rows).labels_.tolist()
+    [0, 0, 1, 1]
+    >>> rows = [[0, 1], [1, 90], [2, 0], [70, 1]]
+    >>> KMeans(2, metric="cosine", random_state=0).fit(rows).labels_.tolist()
+    [0, 0, 1, 1]
     """
 
     def __init__(
         self,
         n_clusters: int = 8,
         *,
+        metric: str = "euclidean",
+        min_size: float | None = None,
+        max_size: float | None = None,
         init: Any = "k-means++",
         split_merge: bool | str = "auto",
         n_init: int | str = 1,
@@ -46,6 +66,9 @@ class KMeans(CentreModel):
         algorithm: str = "lloyd",
     ) -> None:
         self.n_clusters = n_clusters
+        self.metric = metric
+        self.min_size = min_size
+        self.max_size = max_size
         self.init = init
         self.split_merge = split_merge
         self.n_init = n_init

@@ -18,6 +18,8 @@ _EPSILON = float(np.finfo(np.float64).eps)
 class PCA(Reducer):
     """Principal component analysis. In each component, the largest entry is positive.
 
+    X may be a SciPy sparse matrix. It is centred implicitly, and never made dense.
+
     Parameters
     ----------
     n_components : int from 0, which reconstructs the mean; None for all; a share between 0 and 1,
@@ -32,6 +34,8 @@ class PCA(Reducer):
     singular_values_, n_components_, n_samples_
     noise_variance_ : the mean variance along the axes that were left out
     """
+
+    _takes_sparse = True
 
     def __init__(
         self,
@@ -81,7 +85,7 @@ class PCA(Reducer):
             self.noise_variance_ = rest / (min(rows, d) - count)
         return self
 
-    def _find_axes(self, X: ndarray, weights: ndarray, rows: int) -> Axes:
+    def _find_axes(self, X: Any, weights: ndarray, rows: int) -> Axes:
         wanted: Any = self.n_components
         if is_count(wanted, least=0):
             return fit_pca(X, wanted, weights)
@@ -93,7 +97,12 @@ class PCA(Reducer):
             )
         if wanted == "mle" and len(X) < d:
             raise InputError('n_components="mle" needs at least as many rows as columns')
-        axes = fit_pca(X, min(X.shape), weights)
+        count = min(X.shape)
+        if is_share and not isinstance(X, ndarray):  # all axes would be as large as dense rows
+            count = min(count, 64)
+        axes = fit_pca(X, count, weights)
+        while count < min(X.shape) and axes.variances.sum() <= wanted * axes.total_variance:
+            axes = fit_pca(X, count := min(2 * count, *X.shape), weights)
         if wanted is None:
             return fix_null_axes(axes, min(rows, d)) if len(X) < d else axes
         if is_share:

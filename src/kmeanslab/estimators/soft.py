@@ -9,6 +9,8 @@ from .base import CentreModel, all_or_nothing, check_rows
 class SoftKMeans(CentreModel):
     """Soft k-means: a row belongs to each centre in proportion to exp(-beta × distance).
 
+    X may be a SciPy sparse matrix, which is never made dense.
+
     Parameters
     ----------
     n_clusters, init, split_merge, max_iter, random_state : as for `KMeans`

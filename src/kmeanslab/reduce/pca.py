@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
+from typing import Any, cast
 
 import numpy as np
 from numpy import ndarray
 
 from ..arrays import as_weights, check_weighted_range, frozen, near_one, row_chunks
+from ..cluster.assign import own_distances
+from ..cluster.rows import AnyRows, as_other_rows, check_room_for_centres
 from ..errors import InputError
 from .scatter import Scatter
 
@@ -27,19 +30,29 @@ class Axes:
     variances: ndarray  # divided by N − 1
     total_variance: float
 
-    def project(self, X: ndarray) -> ndarray:
+    def project(self, X: AnyRows) -> ndarray:
         """float32 for float32 rows, else float64."""
         dtype = np.float32 if X.dtype == np.float32 else np.float64
+        if not isinstance(X, ndarray):
+            return self._project_sparse(X).astype(dtype, copy=False)
         out = np.empty((len(X), len(self.components)), dtype)
         for rows in row_chunks(X):
             out[rows] = (X[rows] - self.mean) @ self.components.T
         return out
 
+    def _project_sparse(self, X: AnyRows) -> ndarray:
+        codes = as_other_rows(X).times(self.components.T)
+        codes -= self.components @ self.mean
+        return codes
+
     def restore(self, Z: ndarray) -> ndarray:
         return Z @ self.components + self.mean
 
-    def errors(self, X: ndarray) -> ndarray:
+    def errors(self, X: AnyRows) -> ndarray:
         """Each row's squared distance from its reconstruction."""
+        if not isinstance(X, ndarray):
+            whole = own_distances(X, self.mean[None], np.zeros(X.shape[0], np.int32))
+            return (whole - (self._project_sparse(X) ** 2).sum(axis=1)).clip(0)
         out = np.empty(len(X))
         for rows in row_chunks(X):
             centred = X[rows] - self.mean
@@ -128,6 +141,17 @@ def choose_solver(n: int, d: int, count: int, precision: type) -> Solver:
     return min(times, key=times.__getitem__)
 
 
+def _by_sparse_gram(scatter: Any, count: int, precision: type) -> tuple[ndarray, ndarray]:
+    values, mixes = _top_pairs(scatter.gram(), count)
+    return values, np.linalg.qr(scatter.combine_rows(mixes))[0]
+
+
+def _sparse_solver(n: int, d: int, count: int) -> Solver:
+    if min(n, d) > max(1000, 4 * count):
+        return lambda scatter, count, precision: cast(Any, scatter).top_pairs(count)
+    return by_covariance if d <= n else _by_sparse_gram
+
+
 def _fix_signs(components: ndarray) -> ndarray:
     """Make each component's largest entry positive; of entries that nearly tie, the first."""
     sizes = np.abs(components)
@@ -156,7 +180,7 @@ def degrees_of_freedom(weights: ndarray, n: int) -> float:
 
 
 def fit_pca(
-    X: ndarray, n_components: int, weights: ndarray | None = None, solver: Solver | None = None
+    X: AnyRows, n_components: int, weights: ndarray | None = None, solver: Solver | None = None
 ) -> Axes:
     n, d = X.shape
     if not 0 <= n_components <= min(n, d):
@@ -164,12 +188,20 @@ def fit_pca(
             f"n_components must lie from 0 to {min(n, d)} for n_samples={n} and n_features={d}, "
             f"not {n_components}"
         )
+    X = X if isinstance(X, ndarray) else as_other_rows(X)
     weights = as_weights(weights, n)
     check_weighted_range(X, weights)
     scaled, unit = near_one(weights)
-    scatter = Scatter(frozen(X), scaled)
     values, vectors = np.empty(0), np.empty((d, 0))
-    precisions = [np.float32, np.float64] if X.itemsize < 8 and d > 16 else [np.float64]
+    if isinstance(X, ndarray):
+        scatter: Any = Scatter(frozen(X), scaled)
+        precisions = [np.float32, np.float64] if X.itemsize < 8 and d > 16 else [np.float64]
+    else:
+        from .sparse_scatter import SparseScatter  # it loads SciPy
+
+        check_room_for_centres(n_components, d, "components")
+        scatter, precisions = SparseScatter(as_other_rows(X), scaled), [np.float64]
+        solver = solver or _sparse_solver(n, d, n_components)
     for precision in precisions * (n_components > 0):
         solve = solver or choose_solver(n, d, n_components, precision)
         with np.errstate(invalid="ignore", over="ignore"):

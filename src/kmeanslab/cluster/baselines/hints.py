@@ -15,4 +15,4 @@ def fit(problem: Problem) -> Clustering:
     cluster_of = np.full(max(problem.hints.max(), means.hint_of.max()) + 2, -1, np.int32)
     cluster_of[means.hint_of[means.hint_of >= 0]] = np.flatnonzero(means.hint_of >= 0)
     given = cluster_of[problem.hints]  # an unknown hint, -1, finds the spare last entry
-    return replace(means, labels=np.where(given >= 0, given, means.labels))
+    return replace(means, labels=np.where(given >= 0, given, means.labels), follows_hints=True)

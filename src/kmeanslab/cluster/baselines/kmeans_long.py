@@ -2,7 +2,6 @@
 
 from .. import kmeans
 from ..hinted.auto import EFFORT
-from ..lloyd import Lloyd
 from ..problem import Problem
 from ..result import Clustering
 from ..search import descend, search
@@ -13,7 +12,7 @@ def fit(problem: Problem) -> Clustering:
 
 
 def search_from(problem: Problem, init: object) -> Clustering:
-    state = Lloyd(problem.X, kmeans.start_centres(problem, init), problem.weights)
+    state = problem.lloyd(kmeans.start_centres(problem, init))
     descend(state, problem.history)
     search(state, problem.rng, problem.history, effort=EFFORT)
     state.settle()

@@ -6,6 +6,5 @@ from ..seeding import seed
 
 
 def fit(problem: Problem) -> Clustering:
-    return problem.score(
-        seed(problem.X, problem.k, "plain", problem.rng, problem.weights), "seeding"
-    )
+    centres = seed(problem.X, problem.k, "plain", problem.rng, problem.weights)
+    return problem.score(problem.allowed(centres), "seeding")

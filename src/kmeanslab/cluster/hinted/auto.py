@@ -10,7 +10,6 @@ from numpy import ndarray
 
 from ...arrays import UNWEIGHTED, frozen
 from .. import kmeans
-from ..lloyd import Lloyd
 from ..problem import Problem
 from ..result import Clustering, History
 from ..search import descend, search
@@ -35,7 +34,7 @@ def _robust_centres(problem: Problem) -> ndarray:
 def _outcomes(problem: Problem) -> tuple[list[Clustering], float]:
     """Local minima to choose from, and the cost of the cheapest estimate before any Lloyd step."""
     history, means = problem.history, label_means.centres(problem)
-    state, outcomes = Lloyd(problem.X, means, problem.weights), []
+    state, outcomes = problem.lloyd(means), []
 
     def settle() -> None:
         state.settle()
@@ -52,14 +51,17 @@ def _outcomes(problem: Problem) -> tuple[list[Clustering], float]:
     settle()
     state.move_to(means)
     settle()
-    robust = problem.score(_robust_centres(problem), "reading the hints")
-    if robust.cost < cheapest().cost:
-        state.move_to(robust.centres)
-        settle()
+    estimated = hinted.cost
+    if isinstance(problem.X, ndarray):  # the tightest window of a sparse column holds only zeros
+        robust = problem.score(_robust_centres(problem), "reading the hints")
+        estimated = min(estimated, robust.cost)
+        if robust.cost < cheapest().cost:
+            state.move_to(robust.centres)
+            settle()
     state.move_to(cheapest().centres)
     search(state, problem.rng, history, effort=EFFORT)
     settle()
-    return outcomes, min(hinted.cost, robust.cost)
+    return outcomes, estimated
 
 
 def fit(problem: Problem) -> Clustering:

@@ -66,12 +66,13 @@ def to_centres(problem: Problem, estimates: ndarray) -> ndarray:
         classes = Problem(
             as_rows(estimates[present]), k, as_weights(mass, len(mass)), present[:0], 0
         )
-        return kmeans.fit(classes).centres
+        return problem.allowed(kmeans.fit(classes).centres)
     if len(present) == k:
-        return estimates[present]
+        return problem.allowed(estimates[present])
     if len(present) == 0:
-        return seed(X, k, "plain", problem.rng, weights)
-    centres = complete(X, estimates[present], k, problem.rng, weights)
+        return problem.allowed(seed(X, k, "plain", problem.rng, weights))
+    centres = complete(X, problem.allowed(estimates[present]), k, problem.rng, weights)
+    centres = problem.allowed(centres)
     if len(estimates) > k:
         return centres
     return centres[np.argsort(np.concatenate([present, np.setdiff1d(np.arange(k), present)]))]

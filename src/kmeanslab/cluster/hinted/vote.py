@@ -5,6 +5,7 @@ from numpy import ndarray
 
 from ..assign import cluster_totals, nearest, own_distances
 from ..problem import Problem
+from ..rows import take_points
 from ..seeding import draw_by_weight
 from .common import vote_table
 
@@ -22,7 +23,8 @@ def estimate(problem: Problem, start: ndarray, labels: ndarray) -> ndarray:
     cells, squared, count = labels.copy(), own_distances(X, start, labels), len(start)
     for _ in range(ROUNDS):
         draws = problem.rng.random(CELLS_PER_ROUND * problem.k)
-        sites = X[draw_by_weight(squared * weights if len(weights) else squared, draws)]
+        rows = draw_by_weight(squared * weights if len(weights) else squared, draws)
+        sites = take_points(X, rows)
         closest = nearest(X, sites)
         distances = own_distances(X, sites, closest)
         # New cells have the higher numbers. A masked copy would take several times as long.

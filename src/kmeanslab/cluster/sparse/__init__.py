@@ -1,0 +1,1 @@
+"""Sparse rows. Importing these modules loads SciPy."""
