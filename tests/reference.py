@@ -52,3 +52,42 @@ def blobs(seed, n, d, k, spread=4.0):
     rng = np.random.default_rng(seed)
     classes = np.arange(n) % k
     return rng.normal(0, spread, (k, d))[classes] + rng.normal(size=(n, d)), classes
+
+
+def unit(X):
+    lengths = np.linalg.norm(X, axis=1, keepdims=True)
+    return X / np.where(lengths > 0, lengths, 1)
+
+
+def spherical_lloyd(X, centres):
+    """The labels and centres, or None if a cluster empties."""
+    X, labels = unit(X.astype(np.float64)), None
+    while True:
+        labels, before = (X @ unit(centres).T).argmax(axis=1), labels
+        if len(np.unique(labels)) < len(centres):
+            return None
+        if np.array_equal(labels, before):
+            return labels, unit(centres)
+        centres = np.array([X[labels == j].sum(axis=0) for j in range(len(centres))])
+
+
+def least_cost_within(costs, least, most):
+    """The optimum of the transportation problem, by linear programming."""
+    from scipy import optimize, sparse
+
+    n, k = costs.shape
+    once, sizes = sparse.kron(sparse.eye(n), np.ones(k)), sparse.kron(np.ones(n), sparse.eye(k))
+    rules = optimize.LinearConstraint(once, 1, 1), optimize.LinearConstraint(sizes, least, most)
+    return optimize.milp(costs.ravel(), constraints=rules).fun
+
+
+def documents(seed, n, d, k, words=12):
+    """Sparse word counts on k topics, with a weight for each word, and each row's topic."""
+    from scipy.sparse import csr_array
+
+    rng = np.random.default_rng(seed)
+    topics = np.arange(n) % k
+    own = rng.integers(max(d // k, 1), size=(n, words)) + (topics * (d // k))[:, None]
+    columns = np.where(rng.random((n, words)) < 0.7, own, rng.integers(d, size=(n, words))).ravel()
+    values = rng.uniform(0.5, 1.5, d)[columns]
+    return csr_array((values, (np.repeat(np.arange(n), words), columns)), shape=(n, d)), topics

@@ -18,6 +18,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from kmeanslab import PCA, KMeans, LearningAugmentedKMeans, LinearAutoencoder, SoftKMeans
+from kmeanslab.cluster.problem import make_problem
 from kmeanslab.cluster.registry import ALGORITHMS
 
 ESTIMATORS = [KMeans, SoftKMeans, LearningAugmentedKMeans, PCA, LinearAutoencoder]
@@ -81,7 +82,9 @@ def test_the_class_the_registry_and_the_function_have_the_same_defaults(name, es
     for face in estimator, import_module(algorithm.module).fit:
         parameters = signature(face).parameters
         own = {"split_merge": "auto"} if face is KMeans else {}  # True, with the default init
-        defaults = {key: parameters[key].default for key in algorithm.settings}
+        defaults = {key: parameters[key].default for key in algorithm.settings if key in parameters}
+        if name == "kmeans" and face is not KMeans:
+            defaults["metric"] = signature(make_problem).parameters["metric"].default
         assert defaults == algorithm.defaults | own
 
 
