@@ -1,5 +1,6 @@
 """Timing calls, and printing tables."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable
@@ -7,15 +8,19 @@ from typing import Any
 
 import numpy as np
 
+# On a busy machine, hold all sides to one thread and count CPU time: OMP_NUM_THREADS=1 does both.
+IS_ONE_THREAD = os.environ.get("OMP_NUM_THREADS") == "1"
+_clock = time.process_time if IS_ONE_THREAD else time.perf_counter
+
 
 def best_time(call: Callable[[], Any], budget: float = 0.3) -> tuple[float, Any]:
     """The least time of as many calls as fit in the budget, and a call's result."""
     time.sleep(0.1)  # the last contestant's threads spin for a while
     times: list[float] = []
     while sum(times) < budget and len(times) < 200:
-        began = time.perf_counter()
+        began = _clock()
         result = call()
-        times.append(time.perf_counter() - began)
+        times.append(_clock() - began)
     return min(times), result
 
 
