@@ -52,12 +52,12 @@ def test_centres_have_length_one_and_a_rows_length_changes_nothing(name, kind, k
 
 
 def test_the_search_leaves_a_local_minimum():
-    start = X[CLASSES < 2][:6]
+    start = np.vstack([X[:4], X[6], X[4] + X[5]])  # two centres in a class, and one for two
     stuck, found = (
         KMeans(6, metric="cosine", init=start, split_merge=search, random_state=0).fit(X).inertia_
         for search in (False, True)
     )
-    best = cost(X, [reference.unit(X[CLASSES == j]).mean(axis=0) for j in range(6)])
+    best = cost(X, [reference.unit(X[j == CLASSES]).mean(axis=0) for j in range(6)])
     assert found == pytest.approx(best) and stuck > 2 * best
 
 
@@ -92,6 +92,14 @@ def test_hints_keep_their_names(components):
     model = LearningAugmentedKMeans(metric="cosine", n_components=components, random_state=0)
     assert (model.fit(X * lengths, hints).predict_names(X) == CLASSES).all()
     assert model.inertia_ == pytest.approx(cost(X, model.cluster_centers_))
+
+
+@pytest.mark.parametrize("method", ["label_means", "lloyd", "auto"])
+def test_random_hints_earn_no_name_on_wide_rows(method):
+    rows = reference.documents(0, 600, 3000, 1, words=30)[0]
+    hints = np.random.default_rng(0).integers(4, size=600)
+    model = LearningAugmentedKMeans(method=method, metric="cosine", random_state=0)
+    assert model.fit(rows, hints).cluster_names_.tolist() == [None] * 4
 
 
 def test_a_lift_keeps_the_metric():

@@ -159,8 +159,8 @@ def test_bad_matrices_are_refused():
     with pytest.raises(InputError, match="not a valid sparse matrix"):
         KMeans(2).fit(rows)
     for model in KMeans(5000), PCA(5000):
-        with pytest.raises(InputError, match=r"5,000 dense \w+ of 2,000,000,000 columns need"):
-            model.fit(sparse.csr_array((5000, 2_000_000_000)))
+        with pytest.raises(InputError, match=r"5,000 dense \w+ of 2,000,000 columns need"):
+            model.fit(sparse.csr_array((5000, 2_000_000)))
 
 
 def test_few_distinct_rows_are_the_answer():

@@ -85,14 +85,13 @@ def _fit_once(
         state = problem.lloyd(start)
         _improve(state, problem, problem.history, *settings)
     else:
-        centres, is_done = start, False
-        if split_merge is True:  # a search without limits is far cheaper, and may meet them
+        centres = start
+        if split_merge:  # the search is ten times cheaper without the limits
             state = problem.lloyd(start)
             _improve(state, problem, History(problem.history.unit), *settings)
-            centres, is_done = state.centres, limits.are_met(state.labels, problem.k)
+            centres = state.centres
         state = SizedLloyd(problem.X, centres, problem.weights, problem.on_sphere, limits)
-        if not is_done:
-            _improve(state, problem, problem.history, *settings)
+        state.settle(max_iter, least_shift)
     if isinstance(init, str):
         state.select(canonical_order(state.centres))
     elif split_merge:

@@ -117,7 +117,7 @@ class SizedLloyd(BaseLloyd):
             costs *= near_one(self.weights)[0][:, None]
         # While the search holds spare centres, there may be too few rows for the minimum.
         limits = Limits(self.limits.least * self.k // len(targets), self.limits.most)
-        if np.abs(self.prices).max() > 1e6 * costs[np.arange(len(costs)), 0].mean():
+        if np.abs(self.prices).max() > 1e6 * costs[:, 0].mean():
             self.prices[:] = 0  # those of a far start would drown the costs in rounding
         self.labels, self.prices, self.margins = cheapest_assignment(costs, limits, self.prices)
         return len(self._moved_since(before))

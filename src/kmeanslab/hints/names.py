@@ -4,8 +4,9 @@ import numpy as np
 from numpy import ndarray
 
 from ..arrays import as_weights
-from ..cluster.assign import all_distances
+from ..cluster.assign import all_distances, own_distances
 from ..cluster.result import Clustering
+from ..cluster.rows import AnyRows
 
 FALSE_ALARMS = 0.02  # a bound on the chance that the test names any cluster under random hints
 LEAST_LIFT = 0.05  # with many rows, even a trifle is significant
@@ -14,12 +15,12 @@ FEWEST_HELD_OUT = 10  # with fewer shared rows, right hints often fail that chec
 
 
 def earned_names(
-    X: ndarray, fit: Clustering, hints: ndarray, weights: ndarray | None = None
+    X: AnyRows, fit: Clustering, hints: ndarray, weights: ndarray | None = None
 ) -> ndarray:
     """`fit.hint_of`, with -1 for each cluster whose rows don't carry that hint beyond chance.
 
     `hints` are codes, with -1 where unknown. `fit.labels` must follow from the features alone:
-    labels that weigh a row's own hint agree with any hints.
+    labels that weigh a row's own hint agree with any hints. Under cosine, X must have unit rows.
     """
     assert fit.hint_of is not None
     hint_of, labels, k = fit.hint_of, fit.labels, len(fit.hint_of)
@@ -89,14 +90,25 @@ def _judge(
     return is_significant | (is_most & (lift >= CLEAR_LIFT)), evidence
 
 
-def _would_leave(X: ndarray, fit: Clustering, rows: ndarray, shares: ndarray) -> ndarray:
+def _would_leave(X: AnyRows, fit: Clustering, rows: ndarray, shares: ndarray) -> ndarray:
     """Whether each row is nearer another centre once its share is taken out of its own."""
-    leaves, step = np.empty(len(rows), bool), max(1, (1 << 20) // max(fit.centres.shape))
+    width = max(fit.centres.shape) if isinstance(X, ndarray) else len(fit.centres)
+    leaves, step = np.empty(len(rows), bool), max(1, (1 << 20) // width)
+    shares = np.minimum(shares, 0.5)
+    if fit.metric == "cosine":  # a row pulls harder on the direction of a short mean
+        cosines = 1 - own_distances(X, fit.centres, fit.labels) / 2
+        lengths = np.bincount(fit.labels, cosines) / np.bincount(fit.labels).clip(1)
+        shares = np.minimum(shares / lengths[fit.labels[rows]].clip(1e-9), 1)
     for first in range(0, len(rows), step):
         part = slice(first, first + step)
         distances = all_distances(X[rows[part]], fit.centres)
         own = np.arange(len(distances)), fit.labels[rows[part]]
-        held_out = distances[own] / (1 - np.minimum(shares[part], 0.5)) ** 2
+        if fit.metric == "cosine":
+            cosine, share = 1 - distances[own] / 2, shares[part]
+            length = np.sqrt((1 - 2 * share * cosine + share**2).clip(1e-18))
+            held_out = 2 - 2 * (cosine - share) / length
+        else:
+            held_out = distances[own] / (1 - shares[part]) ** 2
         distances[own] = np.inf
         leaves[part] = distances.min(axis=1) < held_out
     return leaves

@@ -28,6 +28,7 @@ from .simd import (
     sqrt,
     store,
     total,
+    where,
 )
 from .threads import claimed
 
@@ -201,19 +202,38 @@ def _score(X: Csr, i: int, table: Table, norms: ndarray, scores: ndarray) -> Non
 
 
 @inlined
-def _least(scores: ndarray) -> float:
-    least = splat(scores, np.inf)
-    for j in range(0, len(scores), 16):
-        least = minimum(load(scores, j), least)
-    return np.float64(smallest(least))
+def _two_least(scores: ndarray) -> tuple[int, float, float]:
+    """The place of the least score, that score, and the next. It has no branch to mispredict."""
+    least = second = splat(scores, np.inf)
+    firsts = splat(scores, 0.0)
+    for first in range(0, len(scores), 16):
+        values = load(scores, first)
+        firsts = where(values < least, splat(scores, first), firsts)
+        second, least = minimum(maximum(values, least), second), minimum(values, least)
+    best = smallest(least)
+    is_beaten = least > best
+    lanes = bits(is_beaten) ^ 0xFFFF
+    runner_up = best if lanes & (lanes - 1) else smallest(where(is_beaten, least, second))
+    first = np.int64(smallest(where(is_beaten, splat(scores, np.inf), firsts)))
+    return first + lowest_bit(lanes), np.float64(best), np.float64(runner_up)
 
 
 @routine
 def _decide(
-    X: Csr, i: int, points: Points, rivals: ndarray, count: int, error: float, spare: ndarray
+    X: Csr,
+    i: int,
+    points: Points,
+    scores: ndarray,
+    limit: float,
+    error: float,
+    rivals: ndarray,
+    spare: ndarray,
 ) -> int:
-    """The nearest of the centres that float32 can't tell apart. `error` is that of float64."""
-    least = np.inf
+    """The nearest of the centres whose scores aren't over `limit`. `error` is that of float64."""
+    count, least = 0, np.inf
+    for j in range(len(points.centres)):
+        put(rivals, count, j)
+        count += not get(scores, j) > limit
     for c in range(count):
         j = get(rivals, c)
         score = get(points.norms, j) - 2 * _product(X, i, points.centres, j)
@@ -238,36 +258,31 @@ def label_rows(
 ) -> None:
     """Each row's nearest centre, and roughly how much farther the next is, in the table's units."""
     (k, d), width, unit = points.centres.shape, table.entries.shape[1], table.scale**2
-    norms, scores = np.full(width, np.inf, np.float32), np.empty(width, np.float32)
+    norms, scores = np.empty(width, np.float32), np.empty(width, np.float32)
     rivals, spare = np.empty(width, np.int64), np.empty(16 + k)
     reach, label_of_zero = 0.0, -1
+    for j in range(k, width):
+        put(norms, j, np.inf)
     for j in range(k):
         put(norms, j, get(points.norms, j) * unit)
         reach = maximum(reach, get(points.norms, j))
+    radius = sqrt(reach)
     for block in claimed(tickets, -(-len(labels) // BLOCK)):
         for i in range(block * BLOCK, minimum((block + 1) * BLOCK, len(labels))):
             stored = get(X.starts, i + 1) - get(X.starts, i)
             _score(X, i, table, norms, scores)
-            cross = 2 * sqrt(get(X.norms, i)) * sqrt(reach)
+            label, best, second = _two_least(scores)
+            cross = 2 * sqrt(get(X.norms, i)) * radius
             fine = (d / 4 + stored + 32) * 2.0**-52 * (get(X.norms, i) + cross + reach)
             rough = ROUNDING * ((stored + 8) * cross + 4 * reach) + fine
-            best, count = _least(scores), 0
             limit = best + 2 * rough * unit + 1e-30 if reach * unit < 1e12 else np.inf
-            for first in range(0, k, 16):
-                flags = ~bits(load(scores, first) > limit) & ((1 << minimum(k - first, 16)) - 1)
-                while flags:
-                    put(rivals, count, first + lowest_bit(flags))
-                    flags &= flags - 1
-                    count += 1
-            label = get(rivals, 0)
-            if count > 1 and stored == 0 and label_of_zero >= 0:
-                label = label_of_zero
-            elif count > 1:
-                label = _decide(X, i, points, rivals, count, fine, spare)
-                label_of_zero = label_of_zero if stored else label
+            if not second > limit:
+                second, label = best, label_of_zero
+                if stored or label < 0:
+                    label = _decide(X, i, points, scores, limit, fine, rivals, spare)
+                    label_of_zero = label_of_zero if stored else label
             put(labels, i, label)
-            put(scores, label, np.inf)
-            put(margins, i, _least(scores) - best if count == 1 else 0.0)
+            put(margins, i, second - best if second > best else 0.0)
 
 
 @inlined

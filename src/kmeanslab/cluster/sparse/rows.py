@@ -14,7 +14,7 @@ from ...kernels import sparse
 from ...kernels.exact import LARGEST_VALUE
 from ...kernels.frame import aligned_zeros
 from ...kernels.threads import share
-from ..rows import Rows
+from ..rows import Rows, check_room_for_centres
 from .lloyd import SparseLloyd
 from .scan import Scan, survey
 
@@ -31,6 +31,7 @@ def as_sparse_rows(X: Any, name: str = "X") -> "SparseRows":
         raise InputError(f"{name} must hold real numbers, but its type is {X.dtype}")
     if X.shape[1] >= 2**31:
         raise InputError(f"{name} has {X.shape[1]:,} columns, too many for dense centres")
+    check_room_for_centres(1, X.shape[1])
     if X.format in ("csr", "csc"):
         try:  # a new object, since SciPy's cached flags may be out of date
             X = type(X)((X.data, X.indices, X.indptr), shape=X.shape)
