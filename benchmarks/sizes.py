@@ -1,4 +1,4 @@
-"""Limits on size: our default fit against one start of k-means-constrained, each with its seeding."""
+"""Limits on size: our default fit against one start of k-means-constrained."""
 
 from functools import partial
 

@@ -22,26 +22,24 @@ KS = 20, 100, 500
 MOST_ITERATIONS = 10  # for all sides; the peers need minutes to converge on the largest shape
 
 
-def _sklearn(X, start, iterations, algorithm):
-    settings = {"n_init": 1, "tol": 0, "max_iter": iterations, "algorithm": algorithm}
+def _sklearn(X, start, iterations):
+    settings = {"n_init": 1, "tol": 0, "max_iter": iterations}
     sklearn.cluster.KMeans(len(start), init=start, **settings).fit(X)
 
 
-def _sparsekmeans(X, start, iterations, kind):
+def _sparsekmeans(X, start, iterations):
     threads = 1 if IS_ONE_THREAD else os.cpu_count()
-    model = kind(n_clusters=len(start), max_iter=iterations, tol=0, n_threads=threads)
+    model = sparsekmeans.LloydKmeans(
+        n_clusters=len(start), max_iter=iterations, tol=0, n_threads=threads
+    )
     # It takes no start, so this stands in for its seeding.
     model._initialize_centroids = lambda X: graphblas.io.from_scipy_sparse(csr_array(start))
     with contextlib.redirect_stdout(io.StringIO()):
         model.fit(X)
 
 
-PEERS = {
-    "scikit-learn": partial(_sklearn, algorithm="lloyd"),
-    "its Elkan": partial(_sklearn, algorithm="elkan"),
-    "sparsekmeans": partial(_sparsekmeans, kind=sparsekmeans.LloydKmeans),
-    "sparsekmeans' Elkan": partial(_sparsekmeans, kind=sparsekmeans.ElkanKmeans),
-}
+# Both also offer Elkan's algorithm, which is slower than their Lloyd on these rows.
+PEERS = {"scikit-learn": _sklearn, "sparsekmeans": _sparsekmeans}
 
 
 def lloyd(names):
@@ -68,7 +66,7 @@ def lloyd(names):
 
 
 def million(n=1_000_000, d=100_000, stored=50, k=100):
-    """Each row has one value in each of 50 bands of columns, half of them from its topic's words."""
+    """Each row has one value in each of 50 bands of columns; half are its topic's words."""
     rng, band = np.random.default_rng(0), d // stored
     columns = rng.integers(band, size=(n, stored), dtype=np.int32)
     topics = rng.integers(k, size=(n, 1), dtype=np.int32)
@@ -77,13 +75,12 @@ def million(n=1_000_000, d=100_000, stored=50, k=100):
     starts = np.arange(n + 1, dtype=np.int32) * stored
     X = csr_array((rng.uniform(0.5, 1.5, n * stored), columns.ravel(), starts), shape=(n, d))
     header("A million rows × 100,000 columns, k = 100", "metric", "default fit", "beyond the input")
-    for metric in "cosine", "euclidean":
-        model = KMeans(k, metric=metric, random_state=0)
-        model.fit(X[:200, :5000])  # compile
-        tracemalloc.start()
-        seconds, _ = best_time(partial(model.fit, X))
-        row(metric, duration(seconds), f"{tracemalloc.get_traced_memory()[1] / 1e9:.2f} GB")
-        tracemalloc.stop()
+    model = KMeans(k, metric="cosine", random_state=0)  # it needs the most: a copy of the values
+    model.fit(X[:200, :5000])  # compile
+    tracemalloc.start()
+    seconds, _ = best_time(partial(model.fit, X))
+    row(model.metric, duration(seconds), f"{tracemalloc.get_traced_memory()[1] / 1e9:.2f} GB")
+    tracemalloc.stop()
 
 
 def main():
