@@ -1,5 +1,7 @@
 """Spherical k-means."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import reference
@@ -52,13 +54,13 @@ def test_centres_have_length_one_and_a_rows_length_changes_nothing(name, kind, k
 
 
 def test_the_search_leaves_a_local_minimum():
-    start = np.vstack([X[:4], X[6], X[4] + X[5]])  # two centres in a class, and one for two
-    stuck, found = (
-        KMeans(6, metric="cosine", init=start, split_merge=search, random_state=0).fit(X).inertia_
+    model = partial(KMeans, 6, metric="cosine", init="random")
+    plain, searched = (
+        [model(split_merge=search, random_state=seed).fit(X).inertia_ for seed in range(8)]
         for search in (False, True)
     )
     best = cost(X, [reference.unit(X[j == CLASSES]).mean(axis=0) for j in range(6)])
-    assert found == pytest.approx(best) and stuck > 2 * best
+    assert max(searched) == pytest.approx(best) and max(plain) > 1.5 * best
 
 
 @pytest.mark.parametrize("kind", KINDS)

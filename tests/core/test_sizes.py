@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from kmeanslab import KMeans
-from kmeanslab.cluster import registry
+from kmeanslab.cluster import kmeans, registry
 from kmeanslab.cluster.lift import lift
 from kmeanslab.cluster.sizes import Limits, assign_within, cheapest_assignment
 from kmeanslab.errors import InputError
@@ -58,6 +58,17 @@ def test_a_fit_ends_on_optimal_labels_and_their_means(kind, metric, search, leas
     place = reference.unit if metric == "cosine" else np.asarray
     means = place([place(X)[labels == j].mean(axis=0) for j in range(5)])
     np.testing.assert_allclose(model.cluster_centers_, means)
+
+
+def test_many_clusters_are_searched_within_the_limits(monkeypatch):
+    def fit(seed):
+        return KMeans(25, min_size=8, max_size=9, random_state=seed).fit(X)
+
+    searched = [fit(seed) for seed in range(5)]
+    costs = reference.squared_distances(X, searched[0].cluster_centers_)
+    assert searched[0].inertia_ == pytest.approx(reference.least_cost_within(costs, 8, 9))
+    monkeypatch.setattr(kmeans, "MANY_CLUSTERS", 26)
+    assert sum(model.inertia_ for model in searched) < sum(fit(s).inertia_ for s in range(5))
 
 
 def test_weights_scale_the_cost_and_limits_count_rows():

@@ -1,5 +1,6 @@
 """Sparse rows, against the same rows as an array."""
 
+import json
 import subprocess
 import sys
 import tracemalloc
@@ -11,8 +12,8 @@ import reference
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from kmeanslab import PCA, KMeans, LearningAugmentedKMeans, SoftKMeans, pipeline
-from kmeanslab.cluster import registry
+from kmeanslab import PCA, GuidedKMeans, KMeans, LearningAugmentedKMeans, SoftKMeans, pipeline
+from kmeanslab.cluster import guided, registry
 from kmeanslab.cluster.assign import all_distances, assign, label_means, nearest, own_distances
 from kmeanslab.cluster.kmeans import canonical_order
 from kmeanslab.errors import InputError
@@ -95,6 +96,20 @@ def test_wrong_hints_are_found(components):
     model = LearningAugmentedKMeans(n_components=components, random_state=0).fit(X, hints)
     assert (model.predict_names(X) == TOPICS).mean() > 0.97
     assert set(model.disagreements_[:15]) <= set(range(20))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("columns", [100, 600])
+def test_guided_repairs_hints_and_its_saved_predictor_takes_both_kinds(metric, columns):
+    rows, topics = reference.documents(0, 900, columns, 4, words=30)
+    hints = np.where(np.arange(700) < 100, (topics[:700] + 1) % 4, topics[:700])
+    model = GuidedKMeans(metric=metric, random_state=0).fit(rows[:700], hints)
+    assert (model.labels_ == topics[:700]).mean() > 0.98
+    new = rows[700:] * (64 if metric == "cosine" else 1)
+    assert (model.predict(new) == topics[700:]).mean() > 0.98
+    saved = guided.from_dict(json.loads(json.dumps(guided.to_dict(model.predictor_))))
+    expected = model.predict_proba(rows[700:])
+    np.testing.assert_allclose(saved.predict_proba(new.toarray()), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("shape", [(300, 40), (40, 300), (1100, 1050)])

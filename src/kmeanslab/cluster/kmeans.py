@@ -15,6 +15,8 @@ from .search import descend, paper_move, search
 from .seeding import seed
 from .sizes import Limits, SizedLloyd, size_limits
 
+MANY_CLUSTERS = 20  # with fewer, a second search within the limits on size gains little
+
 
 def canonical_order(centres: ndarray) -> ndarray:
     """By the first column, then the second and so on, so that numbers don't depend on the seed."""
@@ -72,6 +74,30 @@ def _improve(
     state.settle(max_iter, least_shift)
 
 
+def _improve_within(
+    limits: Limits,
+    centres: ndarray,
+    problem: Problem,
+    split_merge: bool | str,
+    max_iter: int,
+    least_shift: float,
+) -> BaseLloyd:
+    """Search without the limits first, which is about ten times cheaper."""
+    searches_again = False
+    if split_merge:
+        free = problem.lloyd(centres)
+        _improve(free, problem, History(problem.history.unit), split_merge, max_iter, least_shift)
+        centres = free.centres
+        searches_again = split_merge is True and not limits.are_met(free.labels, problem.k)
+        del free
+    state = SizedLloyd(problem.X, centres, problem.weights, problem.on_sphere, limits)
+    if searches_again and problem.k >= MANY_CLUSTERS:
+        descend(state, problem.history, max_iter)
+        search(state, problem.rng, problem.history, max_iter, effort=1)
+    state.settle(max_iter, least_shift)
+    return state
+
+
 def _fit_once(
     problem: Problem,
     init: Any,
@@ -85,13 +111,7 @@ def _fit_once(
         state = problem.lloyd(start)
         _improve(state, problem, problem.history, *settings)
     else:
-        centres = start
-        if split_merge:  # the search is ten times cheaper without the limits
-            state = problem.lloyd(start)
-            _improve(state, problem, History(problem.history.unit), *settings)
-            centres = state.centres
-        state = SizedLloyd(problem.X, centres, problem.weights, problem.on_sphere, limits)
-        state.settle(max_iter, least_shift)
+        state = _improve_within(limits, start, problem, *settings)
     if isinstance(init, str):
         state.select(canonical_order(state.centres))
     elif split_merge:

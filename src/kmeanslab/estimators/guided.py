@@ -8,7 +8,7 @@ from ..cluster import guided, registry
 from ..errors import InputError
 from ..hints.labels import check_classes, encode, keep_numbers
 from ..hints.names import vanished_classes
-from .base import CentreModel, all_or_nothing, check_rows
+from .base import CentreModel, all_or_nothing, check_choice, check_rows
 
 
 class GuidedKMeans(CentreModel):
@@ -18,10 +18,14 @@ class GuidedKMeans(CentreModel):
     is nothing to tune, and the columns need no scaling. For the lowest k-means cost instead of the
     classes, use `LearningAugmentedKMeans`.
 
+    X may be a SciPy sparse matrix. It then learns from the first 256 principal components.
+
     Parameters
     ----------
     n_clusters : int or None, for the hints' number of classes. With more, rows that fit no class
         form new clusters. With fewer, the closest classes are merged.
+    metric : "euclidean", or "cosine" for rows whose length means nothing, such as text and
+        embeddings. Then the centres have length 1, and `inertia_` sums 1 − cos.
     random_state : int, NumPy generator or None
 
     Attributes
@@ -53,8 +57,11 @@ class GuidedKMeans(CentreModel):
     [0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
     """
 
-    def __init__(self, n_clusters: int | None = None, *, random_state: Any = None) -> None:
+    def __init__(
+        self, n_clusters: int | None = None, *, metric: str = "euclidean", random_state: Any = None
+    ) -> None:
         self.n_clusters = n_clusters
+        self.metric = metric
         self.random_state = random_state
 
     @all_or_nothing
@@ -65,6 +72,7 @@ class GuidedKMeans(CentreModel):
         probabilities for each row of X, all NaN where unknown; a data frame's columns name them.
         """
         X, probabilities = check_rows(self, X, reset=True), None
+        check_choice("metric", self.metric, registry.METRICS)
         if self.n_clusters is not None and not registry.is_count(self.n_clusters):
             raise InputError(f"n_clusters must be a whole number from 1, not {self.n_clusters!r}")
         if len(shape := np.asarray(y).shape) == 2 and shape[1] > 1:
@@ -83,10 +91,12 @@ class GuidedKMeans(CentreModel):
         k, seed = int(self.n_clusters or len(names)), as_seed(self.random_state)
         if probabilities is None:
             hints, names = keep_numbers(hints, names, k)
-            fitted = registry.fit("guided", X, k, hints=hints, weights=sample_weight, seed=seed)
+            fitted = registry.fit(
+                "guided", X, k, hints=hints, weights=sample_weight, seed=seed, metric=self.metric
+            )
             result = cast(guided.GuidedClustering, fitted)
         else:
-            result = guided.fit_probabilities(X, k, probabilities, sample_weight, seed)
+            result = guided.fit_probabilities(X, k, probabilities, sample_weight, seed, self.metric)
         self._keep(result)
         self.memberships_, self.predictor_ = result.memberships, result.predictor
         self.hint_names_, self.hint_confusion_ = names, result.confusion

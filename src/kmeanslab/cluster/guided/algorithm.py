@@ -16,8 +16,9 @@ from ..problem import Problem, make_problem
 from ..result import Clustering
 from .blas import one_blas_thread
 from .blend import RARE, normalise
+from .embedding import Embedding, fit_embedding
 from .learn import Learnt, learn
-from .predictor import NearestCentre, Predictor
+from .predictor import Embedded, NearestCentre, Predictor
 from .sample import Sample, draw_sample
 
 MOST_CLASSES = 1000
@@ -72,6 +73,11 @@ def _confusion(problem: Problem, labels: ndarray, count: int) -> ndarray:
     return table / table.sum(axis=1, keepdims=True).clip(1e-300)
 
 
+def _through(embedding: Embedding, predictor: Predictor) -> Predictor:
+    is_plain = not embedding.on_sphere and not embedding.axes.size
+    return predictor if is_plain else Embedded(embedding, predictor)
+
+
 def _without_hints(problem: Problem, count: int) -> GuidedClustering:
     """k-means, unnamed. A hint is then only as likely to be right as a guess."""
     X, hints, k = problem.X, problem.hints, problem.k
@@ -80,6 +86,7 @@ def _without_hints(problem: Problem, count: int) -> GuidedClustering:
     predictor = NearestCentre(plain.centres, max(plain.cost / mass / X.shape[1], 1e-300))
     memberships = _empty_memberships(len(X), k)
     predictor.each_block(X, lambda rows: np.copyto(memberships[rows], predictor.chances(X[rows]).T))
+    whole = Embedding(float(problem.on_sphere), np.zeros(X.shape[1]), np.empty((0, 0)))
     shares = _confusion(problem, np.zeros(len(X), np.int32), count)[0]
     return GuidedClustering(
         plain.centres,
@@ -91,7 +98,7 @@ def _without_hints(problem: Problem, count: int) -> GuidedClustering:
         memberships=memberships,
         wrong_hint_proba=1 - np.append(shares, 1)[np.maximum(hints, -1)],
         confusion=_confusion(problem, plain.labels, count),
-        predictor=predictor,
+        predictor=_through(whole, predictor),
     )
 
 
@@ -175,13 +182,15 @@ def _fit(problem: Problem, probabilities: ndarray | None) -> GuidedClustering:
             f"guided takes at most {MOST_CLASSES} classes and clusters, but the hints have {count} "
             f"classes for {k} clusters. If they are no ids or measurements, use the method auto"
         )
-    sample = draw_sample(problem)
+    embedding = fit_embedding(problem)
+    embedded = replace(problem, X=embedding.features(X), seed=problem.rng)
+    sample = draw_sample(embedded)
     hint_of, hints, used = np.arange(k), given, np.setdiff1d(given[sample.rows], -1)
     if count > k:  # unused numbers can't be kept
         hint_of = np.append(used, np.full(max(k - len(used), 0), -1))
         hints = np.where(np.isin(given, used), np.searchsorted(used, given), -1)
         probabilities = None if probabilities is None else probabilities[:, used]
-    rows, is_new = as_rows(X[sample.rows], check=False), ~np.isin(hint_of, used)
+    rows, is_new = as_rows(embedded.X[sample.rows], check=False), ~np.isin(hint_of, used)
     if is_new.all():
         return _without_hints(problem, count)
     learnt = learn(rows, hints[sample.rows], sample.weights, len(hint_of), problem.rng)
@@ -195,9 +204,10 @@ def _fit(problem: Problem, probabilities: ndarray | None) -> GuidedClustering:
     elif is_new.any():
         classifier.cluster_of = _order_new_clusters(rows, hints[sample.rows], learnt, is_new)
 
-    labels, memberships, wrong = _weigh(problem, sample, learnt, hints, probabilities)
+    labels, memberships, wrong = _weigh(embedded, sample, learnt, hints, probabilities)
     centres, mass = label_means(X, labels, k, problem.weights)
     centres[mass == 0] = centres[mass.argmax()]
+    centres = problem.allowed(centres)
     details = {"followed_groups": float(learnt.followed_groups)}
     if not mass.all():
         details["distinct_centres"] = float(np.count_nonzero(mass))
@@ -210,7 +220,8 @@ def _fit(problem: Problem, probabilities: ndarray | None) -> GuidedClustering:
         memberships=memberships,
         wrong_hint_proba=wrong,
         confusion=_confusion(problem, labels, count),
-        predictor=classifier,
+        predictor=_through(embedding, classifier),
+        follows_hints=True,
     )
 
 
@@ -221,11 +232,16 @@ def fit(problem: Problem, probabilities: ndarray | None = None) -> GuidedCluster
 
 
 def fit_probabilities(
-    X: ndarray, k: int, probabilities: Any, weights: Any = None, seed: Any = 0
+    X: Any,
+    k: int,
+    probabilities: Any,
+    weights: Any = None,
+    seed: Any = 0,
+    metric: str = "euclidean",
 ) -> GuidedClustering:
     """`registry.fit`, for hints that are rows of class probabilities."""
     probabilities = as_rows(probabilities, "the class probabilities", check=False)
-    problem = make_problem(X, k, weights, likeliest_hints(probabilities), seed)
+    problem = make_problem(X, k, weights, likeliest_hints(probabilities), seed, metric)
     result = fit(problem, probabilities)
-    result.history = problem.history.ending_at(result.cost)
+    problem.finish(result)
     return result

@@ -7,12 +7,12 @@ from typing import Any, get_type_hints
 import numpy as np
 from numpy import ndarray
 
-from ...arrays import frozen
 from ...errors import InputError
 from ...kernels.threads import share_each, use_threads
 from ..assign import all_distances
 from . import blend, neighbours
 from .blas import one_blas_thread
+from .embedding import Embedding, dense_block
 from .gaussians import Gaussians
 from .space import Columns
 
@@ -24,7 +24,7 @@ def vote_scores(found: ndarray, labels: ndarray, weights: ndarray, k: int) -> nd
 
 
 class Predictor:
-    """X comes from `arrays.as_rows`, with the columns that the fit saw."""
+    """X comes from `rows.as_any_rows`, with the columns that the fit saw."""
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -75,7 +75,7 @@ class NearestCentre(Predictor):
         return self.centres.shape[0], self.centres.shape[1]
 
     def chances(self, X: ndarray) -> ndarray:
-        squared = all_distances(frozen(X), self.centres).T
+        squared = all_distances(X, self.centres).T
         with np.errstate(over="ignore"):
             return blend.softmax((squared.min(axis=0) - squared) / (2 * self.variance))
 
@@ -123,15 +123,32 @@ class Classifier(Predictor):
         return (np.arange(self.shape[0])[:, None] == self.cluster_of) @ chances
 
     def chances(self, X: ndarray) -> ndarray:
-        return self.merge(self.class_chances(X))
+        return self.merge(self.class_chances(dense_block(X)))
 
 
-_KINDS = {"nearest_centre": NearestCentre, "classifier": Classifier}
+@dataclass
+class Embedded(Predictor):
+    """A predictor that sees the rows through an embedding."""
+
+    embedding: Embedding
+    inner: Predictor
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.inner.shape[0], len(self.embedding.mean)
+
+    def chances(self, X: ndarray) -> ndarray:
+        return self.inner.chances(self.embedding.apply(X))
+
+
+_KINDS = {"nearest_centre": NearestCentre, "classifier": Classifier, "embedded": Embedded}
 
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+        plain = {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+        names = [name for name, kind in _KINDS.items() if type(value) is kind]
+        return {"kind": names[0], **plain} if names else plain
     if isinstance(value, ndarray):
         return {"type": value.dtype.name, "shape": [*value.shape], "values": value.ravel().tolist()}
     return float(value)
@@ -140,6 +157,8 @@ def _plain(value: Any) -> Any:
 def _restore(kind: Any, plain: Any) -> Any:
     if kind is ndarray:
         return np.array(plain["values"], plain["type"]).reshape(plain["shape"])
+    if kind is Predictor:
+        return from_dict(plain)
     if kind is float:
         return float(plain)
     return kind(**{name: _restore(of, plain[name]) for name, of in get_type_hints(kind).items()})
@@ -147,8 +166,7 @@ def _restore(kind: Any, plain: Any) -> Any:
 
 def to_dict(predictor: Predictor) -> dict[str, Any]:
     """Dicts, lists, text and finite numbers, for JSON."""
-    kind = next(name for name, kind in _KINDS.items() if isinstance(predictor, kind))
-    return {"kind": kind, **_plain(predictor)}
+    return dict(_plain(predictor))
 
 
 def from_dict(plain: dict[str, Any]) -> Predictor:
