@@ -15,7 +15,11 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.estimator_checks import (
+    check_estimator,
+    check_estimator_sparse_array,
+    check_estimator_sparse_matrix,
+)
 
 from kmeanslab import PCA, KMeans, LearningAugmentedKMeans, LinearAutoencoder, SoftKMeans
 from kmeanslab.cluster.problem import make_problem
@@ -33,7 +37,12 @@ def seeded(estimator, size=3):
 def test_passes_check_estimator(estimator):
     results = check_estimator(estimator(), on_fail=None)
     assert len(results) > 40
-    assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
+    failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
+    if estimator is SoftKMeans:  # these two demand four columns of any `predict_proba`
+        for check in check_estimator_sparse_array, check_estimator_sparse_matrix:
+            check("SoftKMeans", SoftKMeans(4))
+            failed.pop(check.__name__, None)
+    assert failed == {}
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS)

@@ -15,7 +15,7 @@ from sklearn.base import (
     TransformerMixin,
 )
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import get_tags
+from sklearn.utils import ClassifierTags, get_tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from ..arrays import as_rows, as_seed, as_weights, check_unmasked, check_weighted_range
@@ -118,6 +118,12 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Model):
 class CentreModel(ClusterMixin, Reducer):
     _takes_sparse = True
     _fitted_metric = "euclidean"  # `set_params` must not change what a fitted model predicts
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        if hasattr(self, "predict_proba"):  # scikit-learn's checks on sparse rows then read these
+            tags.classifier_tags = ClassifierTags()
+        return tags
 
     def _fit_as(self, algorithm: str, X: Any, weights: Any, **overrides: Any) -> Clustering:
         settings = {key: getattr(self, key) for key in registry.ALGORITHMS[algorithm].settings}
