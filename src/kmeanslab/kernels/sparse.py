@@ -214,8 +214,8 @@ def _two_least(scores: ndarray) -> tuple[int, float, float]:
     is_beaten = least > best
     lanes = bits(is_beaten) ^ 0xFFFF
     runner_up = best if lanes & (lanes - 1) else smallest(where(is_beaten, least, second))
-    first = np.int64(smallest(where(is_beaten, splat(scores, np.inf), firsts)))
-    return first + lowest_bit(lanes), np.float64(best), np.float64(runner_up)
+    start = np.int64(smallest(where(is_beaten, splat(scores, np.inf), firsts)))
+    return start + lowest_bit(lanes), np.float64(best), np.float64(runner_up)
 
 
 @routine
