@@ -38,7 +38,7 @@ def _sparsekmeans(X, start, iterations):
         model.fit(X)
 
 
-# Both also offer Elkan's algorithm, which is slower than their Lloyd on these rows.
+# Both also offer Elkan's algorithm, which was the slower one on the short texts.
 PEERS = {"scikit-learn": _sklearn, "sparsekmeans": _sparsekmeans}
 
 
