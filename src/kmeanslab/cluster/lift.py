@@ -17,7 +17,8 @@ from .sizes import Limits, SizedLloyd
 def lift(X: AnyRows, reduced: Clustering, weights: ndarray | None = None) -> Clustering:
     """Each centre becomes the mean of its rows in X, and the rows are assigned again there.
 
-    The clustering's metric and its limits on size hold there too.
+    The clustering's metric and its limits on size hold there too. Labels that weigh their rows'
+    hints are kept, since the nearest centre would undo them.
     """
     X = X if isinstance(X, ndarray) else as_other_rows(X)
     weights, on_sphere = as_weights(weights, len(X)), reduced.metric == "cosine"
@@ -38,6 +39,7 @@ def lift(X: AnyRows, reduced: Clustering, weights: ndarray | None = None) -> Clu
         within = SizedLloyd(X, centres, weights, on_sphere, Limits(*reduced.limits)).result()
         labels, cost = within.labels, within.cost
     cost /= 1 + on_sphere
+    labels = reduced.labels if reduced.follows_hints else labels
     seconds = reduced.history[-1:, 0]  # costs from the reduced space would not be comparable
     history = np.column_stack([seconds, np.full(len(seconds), cost)])
     return replace(reduced, centres=centres, labels=labels, cost=cost, history=history)

@@ -1,5 +1,7 @@
 """Ways to spoil hints, and how wrong hints are. Unknown hints (-1) stay unknown."""
 
+from typing import Any
+
 import numpy as np
 from numpy import ndarray
 
@@ -8,7 +10,7 @@ from ..options import CORRUPTION_MODELS
 
 
 def corrupt(
-    hints: ndarray, rate: float, model: str, rng: np.random.Generator, X: ndarray
+    hints: ndarray, rate: float, model: str, rng: np.random.Generator, X: Any
 ) -> ndarray:
     """A spoilt copy of the hints.
 

@@ -55,7 +55,7 @@ class StudyOutputs:
         self._root = self.folder.resolve() / self.manifest.get("root", "../..")
         self._open = lru_cache(16)(lambda path: np.load(self._root / path))
 
-    def rows(self, dataset: str) -> np.ndarray:
+    def rows(self, dataset: str) -> Any:
         return self._prepared(dataset).rows
 
     def truth(self, dataset: str) -> np.ndarray | None:
@@ -109,7 +109,7 @@ class StudyOutputs:
                 prepared: Prepared = _PreparedVersion1(self._root / files / "rows.npy", facts)
             else:
                 prepared = Prepared(*(self._root / file for file in files))
-            if prepared.info.get("checksum") == facts.get("checksum") and prepared.rows.size:
+            if prepared.info.get("checksum") == facts.get("checksum") and prepared.rows.shape:
                 return prepared
         return None
 

@@ -28,11 +28,21 @@ class Prepared:
             return from_json(columns["info"])
 
     @cached_property
-    def rows(self) -> np.ndarray:
+    def rows(self) -> Any:
+        """A map of the array; or a CSR matrix, whose file has SciPy's format and the same name."""
         path = Path(self.rows_file)
         if path.is_symlink() and not (path.exists() and content_hash(path) == self.info["sha256"]):
             raise InputError(f"{path.resolve()} has changed. Run the workflow again.")
+        if self.info.get("sparse"):
+            from scipy.sparse import load_npz  # slow to import
+
+            return load_npz(path)
         return np.asarray(np.load(path, mmap_mode="r"))
+
+    @property
+    def metric(self) -> str:
+        """Under "cosine", the rows have length 1."""
+        return self.info.get("metric", "euclidean")
 
     def array(self, name: str) -> np.ndarray | None:
         with np.load(self.columns_file) as columns:

@@ -166,6 +166,13 @@ def _link(
             if name in parts:
                 raise InputError(f"{place}.dataset: {name!r} is listed twice.")
             parts[name] = part.model_copy(update={"name": name})
+            for algorithm, point in study.variants.values():
+                asks = algorithm.method and (algorithm.params | point).get("metric") == "cosine"
+                if asks and dataset.metric != "cosine":
+                    raise InputError(
+                        f"{place}.algorithms: all costs on a data set have one metric, so set "
+                        f"`metric: cosine` on {name}, and not on {algorithm.name}."
+                    )
             needs_truth = {"k": part.k == ["truth"], "rank_by": study.rank_by in AGAINST_TRUTH}
             for predictor in part.predictor:
                 match predictor:

@@ -31,6 +31,8 @@ def fit(config: Config, study: str, dataset: str, reduction: str, algorithm: str
     if not entry.estimator:
         modules = f"{TASKS}.fit", ALGORITHMS[entry.method].module
         settings["method"] = entry.method
+        if settings["params"].get("metric") == "euclidean" and entry.method != "soft_kmeans":
+            settings["params"]["metric"] = config.datasets[dataset].metric
         return describe_job(config, modules, settings, needs_for(size, passes), after)
 
     settings |= entry.model_dump(include={"estimator", "k_param", "timeout"})

@@ -2,17 +2,19 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from kmeanslab.cluster import registry
-from kmeanslab.cluster.assign import own_distances
+from kmeanslab.cluster.assign import all_distances, own_distances
+from kmeanslab.cluster.cosine import cosine_cost, directions
 from kmeanslab.cluster.lift import lift
 from kmeanslab.cluster.result import Clustering
+from kmeanslab.cluster.rows import as_any_rows
 from kmeanslab.pipeline import fit_and_lift
 from kmeanslab.study.agreement import adjusted_rand, normalised_mutual_information
 from kmeanslab.study.draws import Draws, cell_seed, resolve_k
@@ -34,6 +36,10 @@ class Inputs:
 
     def __post_init__(self) -> None:
         self.draws = resolve_k(self.draws, self.data.info)
+
+    @cached_property
+    def X(self) -> Any:
+        return as_any_rows(self.data.rows, check=False)
 
 
 class Cell(NamedTuple):
@@ -73,11 +79,11 @@ def mean_distance_sum(X: np.ndarray, clustering: Clustering, weigh: Callable[...
     """For a soft one: the sum over centres of the mean distance, weighted by responsibility."""
     centres = clustering.centres
     weighted, mass = np.zeros((2, len(centres)))
-    step = max(1, _BLOCK_VALUES // centres.size)
+    step = max(1, _BLOCK_VALUES // len(centres))
     for start in range(0, len(X), step):
         rows = X[start : start + step]
         shares = weigh(rows, centres, clustering.details["beta"])
-        weighted += np.einsum("nk,nk->k", shares, np.linalg.norm(rows[:, None] - centres, axis=2))
+        weighted += np.einsum("nk,nk->k", shares, np.sqrt(all_distances(rows, centres)))
         mass += shares.sum(axis=0)
     return float(np.sum(weighted[mass > 0] / mass[mass > 0]))
 
@@ -89,8 +95,10 @@ def fit_cell(
     momentum: Callable[[np.ndarray, Clustering], float] = distance_sum,
 ) -> Fitted:
     """`algorithm` is called as `algorithm(X, k=..., hints=..., seed=...)`."""
-    X, reduced = inputs.data.rows, inputs.reduced.rows if inputs.reduced else None
+    X, reduced = inputs.X, inputs.reduced.rows if inputs.reduced else None
     solve = partial(algorithm, k=inputs.draws["k"], hints=cell.hints, seed=cell.seed)
+    if inputs.data.metric == "cosine":
+        solve = partial(_by_angle, solve)
     (found, result), times = timed(partial(fit_and_lift, solve, X, reduced))
     scores = times | {"momentum_sum": momentum(X if reduced is None else reduced, found)}
     if reduced is None:
@@ -98,6 +106,15 @@ def fit_cell(
         return Fitted(result, scores | {"stepped_cost": lift(X, result).cost})
     result.history = np.array([[times["seconds"], result.cost]])
     return Fitted(result, scores | {"stepped_cost": result.cost, "reduced_cost": found.cost})
+
+
+def _by_angle(solve: Callable[[Any], Clustering], X: Any) -> Clustering:
+    """Score an algorithm by the cosine cost, also if it knows only of Euclidean distances."""
+    if (found := solve(X)).metric == "cosine":
+        return found
+    cost = cosine_cost(X, centres := directions(found.centres))
+    history = np.array([[found.history[-1, 0], cost]])
+    return replace(found, centres=centres, cost=cost, history=history, metric="cosine")
 
 
 def write_cells(
@@ -108,7 +125,7 @@ def write_cells(
 ) -> None:
     """Fit every cell. One that fails is recorded with its cause."""
     truth, k = inputs.data.array("truth"), inputs.draws["k"]
-    check_memory(inputs.data.rows, k, inputs.draws["dataset"])
+    check_memory(inputs.X, k, inputs.draws["dataset"])
     records: dict[str, dict[str, Any]] = {}
     histories, position = [np.empty((0, 2))], 0
     with archive(output, compressed=True) as add:

@@ -12,6 +12,7 @@ import numpy as np
 from kmeanslab.cluster.assign import assign, label_means
 from kmeanslab.cluster.lift import lift
 from kmeanslab.cluster.result import Clustering
+from kmeanslab.cluster.rows import as_any_rows
 from kmeanslab.errors import InputError
 from kmeanslab.study import retries
 from kmeanslab.study.estimator import LOADING_SECONDS, Estimator
@@ -60,7 +61,7 @@ def _load(estimator: Estimator, inputs: Inputs) -> None:
     retries.watch_shared_libraries()
     estimator.check()
     for data in filter(None, (inputs.data, inputs.reduced)):
-        few = data.rows[:2]
+        few = as_any_rows(data.rows[:2])
         distance_sum(few, lift(few, Clustering(np.zeros((1, 1)), np.zeros(len(few), np.int32), 0)))
 
 
@@ -96,11 +97,12 @@ def _code_used() -> dict[str, Any]:
 
 
 def _cluster(
-    estimator: Estimator, X: np.ndarray, k: int, hints: Any, seed: int, **extras: Any
+    estimator: Estimator, X: Any, k: int, hints: Any, seed: int, **extras: Any
 ) -> Clustering:
     """The labels are the estimator's own. The cost is ours: each row to its nearest centre."""
     start = time.perf_counter()
-    model, labels = estimator.fit(X, k, hints, seed, **extras)
+    rows = X if isinstance(X, np.ndarray) else X.matrix.copy()
+    model, labels = estimator.fit(rows, k, hints, seed, **extras)
     seconds = time.perf_counter() - start
     if labels.shape != (len(X),) or labels.dtype.kind not in "iu" or not 0 <= labels.max() < k:
         raise InputError(

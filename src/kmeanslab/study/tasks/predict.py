@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from kmeanslab.cluster.rows import as_any_rows
 from kmeanslab.errors import InputError
 from kmeanslab.hints import predictors
 from kmeanslab.hints.corruption import corrupt
@@ -32,6 +33,7 @@ def predict(
     """`predictor` names a function of the modules predict*.py. It takes `inputs` and `options`."""
     draws = resolve_k(draws, data.info)
     make = partial(resolve_name(predictor), data, **inputs, **options)
+    X = as_any_rows(data.rows, check=False)
     is_drawn = bool(options.get("labelled"))
     with archive(output) as add:
         for repeat in range(draws["repeats"]):
@@ -45,7 +47,7 @@ def predict(
                     add(f"probabilities{suffix}", hints.probabilities.astype(np.float32))
             for model, rate in levels:
                 rng = np.random.default_rng(cell_seed(draws, "corruption", model, rate, repeat))
-                spoilt = corrupt(hints.codes, rate, model, rng, data.rows)
+                spoilt = corrupt(hints.codes, rate, model, rng, X)
                 add(cell_name(model, rate, repeat), compact(spoilt))
         add("names", hints.names)
         add("levels", levels)
@@ -65,6 +67,8 @@ def truth(data: Prepared, labelled: float | None, seed: int = 0) -> Hints:
 
 def nearest_neighbour(data: Prepared, reference: list[str], clustered: list[str]) -> Hints:
     labels = np.load(clustered[0])["labels"]
+    if data.info.get("sparse") or Prepared(*reference).info.get("sparse"):
+        raise InputError("The predictor nearest_neighbour takes dense rows, and these are sparse.")
     return Hints(predictors.nearest_neighbour(data.rows, Prepared(*reference).rows, labels))
 
 

@@ -23,8 +23,8 @@ def classifier(
         model.fit(X[known >= 0], known[known >= 0])
         codes = np.asarray(model.predict(X))
         if hasattr(model, "predict_proba"):
-            probabilities = np.zeros((len(X), len(names)))
+            probabilities = np.zeros((len(known), len(names)))
             probabilities[:, np.unique(known[known >= 0])] = model.predict_proba(X)
-    if codes.shape != (len(X),) or not np.isin(codes, known).all():
+    if codes.shape != known.shape or not np.isin(codes, known).all():
         raise InputError(f"{estimator} must predict one of the classes that it saw for each row.")
     return Hints(codes.astype(np.int32), names, probabilities, retries.loaded_files())

@@ -1,9 +1,12 @@
 """What a page needs to draw a data set: see `study.outputs.View`."""
 
+from typing import Any
+
 import numpy as np
 
+from kmeanslab import pipeline
+from kmeanslab.cluster.rows import as_any_rows, is_sparse
 from kmeanslab.reduce.pca import Axes, fit_pca
-from kmeanslab.reduce.scaling import fit_scaling, mean_and_deviation
 
 _DRAWN_ROWS = 5000
 _SCREE_LENGTH = 50
@@ -11,17 +14,19 @@ _SCREE_LENGTH = 50
 _MOST_VALUES = 32_000_000
 
 
-def view(output: str, X: np.ndarray) -> None:
+def view(output: str, rows: Any) -> None:
+    X = as_any_rows(rows, check=False)
     sample = _sample(len(X), _DRAWN_ROWS)
-    columns = np.sort(np.argsort(-mean_and_deviation(X)[1], kind="stable")[:2])
     axes = fit_pca(X, min(_SCREE_LENGTH, *X.shape))
-    some = X[_sample(len(X), max(_MOST_VALUES // X.shape[1], 1))]
-    scaled = fit_scaling(some, "standard").apply(some)
+    some = X[_sample(len(X), max(_MOST_VALUES * len(X) // max(X.size, 1), 1))]
+    scaled, scaling = pipeline.scale(some, "standard")
+    columns = np.sort(np.argsort(-scaling.spread, kind="stable")[:2])
+    raw = rows[np.ix_(sample, columns)]
     np.savez(
         output,
         sample=sample,
         columns=columns,
-        raw=X[np.ix_(sample, columns)].astype(np.float64),
+        raw=(raw.toarray() if is_sparse(raw) else raw).astype(np.float64),
         projected=axes.project(X[sample])[:, :2],
         mean=axes.mean,
         components=axes.components[:2],
