@@ -23,11 +23,14 @@ BELOW = {
     "pipeline": CORE,
     "image": CORE | {"io"},
     "estimators": CORE | {"image"},
-    "study": CORE | {"io", "image", "estimators"},
-    "report": CORE | {"io", "image", "estimators", "study"},
+    "segment": CORE | {"io"},
+    "study": CORE | {"io", "segment", "image", "estimators"},
+    "report": CORE | {"io", "segment", "image", "estimators", "study"},
     "papers": CORE | {"io", "study", "report"},
-    "cli": CORE | {"io", "image", "estimators", "study", "report"},
+    "segmenter": CORE | {"io", "segment", "estimators", "report"},
+    "cli": CORE | {"io", "segment", "image", "estimators", "study", "report"},
 }
+SHARED = [["study", "agreement"]]  # modules that import NumPy alone
 FOREIGN_TO_ALGORITHMS = {"sklearn", "snakemake", "pandas", "matplotlib"}
 
 
@@ -50,7 +53,7 @@ def test_every_part_has_its_layer():
 @pytest.mark.parametrize("part", BELOW)
 def test_imports_point_down(part):
     for path, (package, *inside) in imports_of(part):
-        if package == "kmeanslab" and inside:
+        if package == "kmeanslab" and inside and inside[:2] not in SHARED:
             used = "estimators" if inside[0] in kmeanslab.__all__ else inside[0]
             assert used in BELOW[part] | {part}, f"{path} imports {'.'.join(inside)}"
         assert part not in CORE or package not in FOREIGN_TO_ALGORITHMS, f"{path}: {package}"
@@ -79,6 +82,6 @@ kmeanslab.quantize(pixels, 8, dither=True).save("out.png")
 
 
 def test_the_library_runs_without_the_calls_that_windows_and_macos_lack(tmp_path):
-    parts = [*CORE, "image", "estimators", "io", "report", "papers", "cli"]
+    parts = [*CORE, "image", "estimators", "io", "segment", "report", "papers", "cli"]
     subprocess.run([sys.executable, "-c", WITHOUT_LINUX, *parts], cwd=tmp_path, check=True)
     assert (tmp_path / "out.png").exists()

@@ -9,6 +9,7 @@ _HOMES = {
     "SoftKMeans": "estimators.soft",
     "LearningAugmentedKMeans": "estimators.augmented",
     "GuidedKMeans": "estimators.guided",
+    "Segmenter": "segmenter",
     "PCA": "estimators.pca",
     "LinearAutoencoder": "estimators.autoencoder",
     "quantize": "image.quantize",

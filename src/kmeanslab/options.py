@@ -4,7 +4,8 @@ import re
 
 from kmeanslab.errors import InputError
 
-SCALES = ("none", "standard", "minmax", "robust")
+SCALES = ("none", "auto", "standard", "minmax", "robust")
+TABLE_FORMATS = ("csv", "xlsx", "parquet")
 CORRUPTION_MODELS = ("uniform", "adversarial", "pair")
 MOST_KS = 1000
 

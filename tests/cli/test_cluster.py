@@ -17,7 +17,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from kmeanslab import KMeans
 from kmeanslab.io import memory
-from kmeanslab.study import analysis
+from kmeanslab.segment import analysis
 
 TIERS = np.array(["gold", "silver", "bronze"])
 

@@ -11,6 +11,7 @@ from kmeanslab.process import collect_garbage_rarely
 #: name -> (the module here that defines `command`, a line for --help)
 COMMANDS: dict[str, tuple[str, str]] = {
     "cluster": ("cluster", "Cluster the rows of a table, an array or a graph."),
+    "assign": ("assign", "Put new rows into the segments of a saved model."),
     "quantize": ("quantize", "Redraw an image in K colours."),
     "init": ("init", "Write a commented config.yaml to start from."),
     "run": ("run", "Run the studies of ./config.yaml with Snakemake."),

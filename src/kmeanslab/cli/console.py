@@ -15,11 +15,12 @@ _QUIET_SECONDS = 1.5  # short work shows no progress
 _LOG_SECONDS = 10  # between lines, where they go to a file
 
 
-def say(text: str) -> None:
+def say(text: str, err: bool = False) -> None:
     """Print a line, with any control characters from a user's file made harmless."""
     text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # a closed stream is None
-    click.echo(text.encode(encoding, "replace").decode(encoding))
+    stream = sys.stderr if err else sys.stdout
+    encoding = getattr(stream, "encoding", None) or "utf-8"  # a closed stream is None
+    click.echo(text.encode(encoding, "replace").decode(encoding), err=err)
 
 
 def as_options(message: str, command: click.Command) -> str:

@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kmeanslab.errors import InputError
-from kmeanslab.io import identifiers, numbers
+from kmeanslab.io import categories, dates, identifiers, numbers
+from kmeanslab.io.dataset import Feature
 from kmeanslab.io.settings import ReadSettings
 from kmeanslab.io.table import Table, to_mask
 from kmeanslab.io.write import as_text
@@ -16,6 +17,7 @@ _SAMPLE_CELLS = 200
 _SAMPLE_CELLS_IN_ALL = 50_000  # in a wide table, each column has a share of these
 _YES_NO = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
 _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}|\d{1,2}:\d\d")
+_WORDY_DATE = re.compile(r"(\d\d?[ -][A-Z][a-z]{2,8}[ -]|[A-Z][a-z]{2,8} \d\d?,? )\d{2,4}\b")
 _ADVICE = "Correct it, list it in `missing_values`, or name the column in `ignore`."
 _PADDED = re.compile(r"0\d+")
 
@@ -54,6 +56,25 @@ class Column:
     @property
     def yes_or_no(self) -> bool:
         return bool(self.sample) and all(cell.lower() in _YES_NO for cell in self.sample)
+
+    @property
+    def kind(self) -> str:
+        """The kind of `Feature` that it would make."""
+        if self.dates:
+            return "number" if pa.types.is_duration(self.cells.type) else "date"
+        if self.numeric or 2 * self.survey.numbers >= self.survey.filled:
+            return "number"
+        if self.yes_or_no:
+            return "yes_no"
+        dated = sum(bool(_DATE.match(cell) or _WORDY_DATE.match(cell)) for cell in self.sample)
+        return "date" if 2 * dated > len(self.sample) else "category"
+
+    def has_few_levels(self) -> bool:
+        """Whether its values repeat as those of a category do."""
+        if len(set(self.sample)) > 2 * categories.MOST_LEVELS:
+            return False
+        count = pc.count_distinct(self.cells).as_py()
+        return 1 < count <= min(categories.MOST_LEVELS, len(self.cells) / 2)
 
     def kind_at_a_glance(self) -> str | None:
         """What it is, if plainly no feature."""
@@ -105,14 +126,21 @@ class Parser:
             if re.fullmatch(r"-?\d+([.,]\d+)?", str(code))
         ]
 
-    def parse(self, column: Column) -> tuple[np.ndarray, str | None]:
-        """The values, and the first fault among them."""
+    def parse(self, column: Column, feature: Feature) -> tuple[np.ndarray, str | None]:
+        """The values, and the first fault among them. A new feature learns its levels or format."""
         fault = None
+        if feature.kind == "category":
+            values, feature.levels = categories.to_codes(
+                column.cells, self.missing, feature.levels or None
+            )
+            return values, None
+        if feature.kind == "date" or pa.types.is_duration(column.cells.type):
+            return self._parse_dates(column, feature)
         if column.dates:
-            raise InputError(f"{column.name!r} is in `features`, but holds dates or durations.")
+            raise InputError(f"{column.name!r} holds dates, where numbers are expected.")
         if column.numeric:
             values = column.cells.cast(pa.float64(), safe=False).to_numpy()
-        elif column.yes_or_no:
+        elif feature.kind == "yes_no" and 2 * column.survey.numbers <= column.survey.filled:
             words = pc.ascii_lower(numbers.blank_out(column.cells, self.missing))
             found = pc.index_in(words, pa.array(_YES_NO))
             values = pa.array(_YES_NO.values()).take(found).to_numpy()
@@ -126,6 +154,19 @@ class Parser:
             values = np.where(np.isin(values, self.codes), np.nan, values)
         return values, fault or self._fault(
             column, np.isinf(values), "is not a finite number", _ADVICE
+        )
+
+    def _parse_dates(self, column: Column, feature: Feature) -> tuple[np.ndarray, str | None]:
+        cells = column.cells
+        if not pa.types.is_temporal(cells.type):
+            cells = numbers.blank_out(as_text(cells), self.missing)
+        days, form = dates.to_days(
+            cells, column.name, self.settings.date_format, feature.date_format
+        )
+        feature.date_format = feature.date_format or form
+        wrong = to_mask(cells.is_valid()) & np.isnan(days)
+        return days, self._fault(
+            column, wrong, "is not a date", "Correct it, or set `date_format`."
         )
 
     def _decimal(self, column: Column) -> tuple[str, bool]:

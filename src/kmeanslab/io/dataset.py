@@ -2,12 +2,28 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+    from kmeanslab.io.table import Table
+
+
+@dataclass
+class Feature:
+    """How a column of the file became a column of numbers."""
+
+    name: str
+    #: "number", "yes_no" (1 or 0), "date" (days since 1970) or "category" (a place in `levels`).
+    kind: str = "number"
+    levels: list[str] = field(default_factory=list)  # the commonest first
+    date_format: str | None = None
+    fill: float | None = None  # what stands in for a gap
+    weight: float = 1.0
 
 
 @dataclass
@@ -27,6 +43,44 @@ class Dataset:
     kept: np.ndarray | None = None
     #: The line or row number in the file of each row of `X`, for tables.
     places: np.ndarray | None = None
+    #: One for each column of `X`. Plain numbers, unless the reader says otherwise.
+    features: list[Feature] = field(default_factory=list)
+    weights: np.ndarray | None = None  # of the rows
+    #: Whether the source shows that all columns are in one unit, as an image does.
+    one_unit: bool = False
+    table: "Table | None" = None  # for describing the columns that are no features
+    #: By a feature's name: how many gaps were filled, and how many cells had an unseen level.
+    gaps: dict[str, int] = field(default_factory=dict)
+    unseen: dict[str, int] = field(default_factory=dict)
+    id_name: str | None = None  # the column that `ids` came from
+
+    def __post_init__(self) -> None:
+        self.features = self.features or [Feature(name) for name in self.feature_names]
+
+    @property
+    def rows_in_file(self) -> int:
+        return len(self.X if self.kept is None else self.kept)
+
+    def name_of(self, row: int) -> str:
+        """How a reader finds a row of `X`: by its id, a column that looks like one, or its place."""
+        if self.ids is not None:
+            return str(self.ids[row])
+        in_file = row if self.kept is None else int(np.flatnonzero(self.kept)[row])
+        if self.table is None or self.places is None:
+            return f"row {in_file}"
+        if self._naming_column is not None:
+            return str(self.table.cells.column(self._naming_column)[in_file])
+        return f"{self.table.unit} {self.places[row]}"
+
+    @cached_property
+    def _naming_column(self) -> int | None:
+        """One of the first columns that is no feature, and whose first cells all differ."""
+        assert self.table is not None
+        for position, name in enumerate(self.table.names[:3]):
+            cells = [str(cell) for cell in self.table.cells.column(position)[:1000].to_pylist()]
+            if name not in self.feature_names and len(set(cells)) == len(cells):
+                return position
+        return None
 
 
 def with_roles(cells: "pa.Table", id: str | None, features: list[str]) -> "pa.Table":

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from kmeanslab.errors import InputError
-from kmeanslab.io.dataset import listing, roles_of
-from kmeanslab.io.features import read_features
+from kmeanslab.io.dataset import Dataset, listing, roles_of
+from kmeanslab.io.features import read_features, read_known
 from kmeanslab.io.identifiers import one_spelling
+from kmeanslab.io.labels import to_labels
 from kmeanslab.io.settings import ReadSettings
 from kmeanslab.io.table import Table
 from kmeanslab.io.write import as_text
@@ -19,6 +22,24 @@ from kmeanslab.io.write import as_text
 _AS_LINES = ReadSettings(header=False, skip_rows=0, skip_footer=0, delimiter=",")
 _SAMPLE_ROWS = 1000
 _SEVERAL_CELLS = re.compile(r".*[;|\t].*|[-+.\deE]+( +[-+.\deE]+)+")
+
+
+class Match(NamedTuple):
+    key: int  # the position of the ids among the labels' columns
+    own_key: int  # and among the data's
+    order: pa.Array  # for each row of the data, its place among the labels
+
+
+@dataclass
+class Earlier:
+    """An earlier result whose rows are matched to a data set's by their ids."""
+
+    ids: np.ndarray
+    labels: np.ndarray
+    values: dict[str, np.ndarray]  # of those of the data set's features that it has too
+    #: For each row of the data set's file: its id, and its place among the earlier rows or -1.
+    own_ids: np.ndarray
+    places: np.ndarray
 
 
 def from_array(values: np.ndarray) -> pa.ChunkedArray:
@@ -36,7 +57,9 @@ def from_table(
     column: str | None,
     beside: pa.Table | None,
     notes: list[str],
+    on_match: Callable[[Table, pa.ChunkedArray, Match], None] | None = None,
 ) -> pa.ChunkedArray:
+    """`on_match` hears of a table whose labels are matched by id."""
     lines = None
     with suppress(InputError):  # a wider table has its say below
         lines = read(_AS_LINES)
@@ -45,6 +68,8 @@ def from_table(
         return _with_gaps(lines, rows)
     table = read(ReadSettings(hints=() if column is None else (column,)))
     match = None if beside is None else _match_ids(table, beside, column)
+    if column is None and {"cluster", "outlier"} <= set(table.names):  # an earlier result
+        column = "cluster"
     others = [i for i in range(len(table.names)) if not match or i != match[0]]
     if column is not None:
         labels = table.column(table.find(column, "column"))
@@ -53,7 +78,9 @@ def from_table(
     if match is None:
         notes.append("Matched the labels to the rows by their order.")
         return labels
-    key, order = match
+    key, _, order = match
+    if on_match:
+        on_match(table, labels, match)
     notes.append(
         f"Matched the labels to the rows by {table.names[key]!r}. "
         f"Rows with none: {order.null_count:,}."
@@ -61,8 +88,23 @@ def from_table(
     return labels.take(order)
 
 
-def _match_ids(table: Table, beside: pa.Table, column: str | None) -> tuple[int, pa.Array] | None:
-    """A column of ids that both tables have, and for each row of `beside` its place in `table`."""
+def as_earlier(dataset: Dataset, table: Table, labels: pa.ChunkedArray, match: Match) -> Earlier:
+    values = {}
+    for feature in dataset.features:
+        with suppress(InputError):  # the labels may come without the columns that made them
+            [(_, values[feature.name])] = read_known(table, ReadSettings(), [feature]).values()
+    assert dataset.cells is not None
+    ids, own = (
+        _as_ids(cells).to_numpy(zero_copy_only=False)
+        for cells in (table.column(match.key), dataset.cells.column(match.own_key))
+    )
+    return Earlier(
+        ids, to_labels(labels, "", (), []), values, own, match.order.fill_null(-1).to_numpy()
+    )
+
+
+def _match_ids(table: Table, beside: pa.Table, column: str | None) -> Match | None:
+    """A column of ids that both tables have."""
     id_heading, features = roles_of(beside)
     measured, headings = set(features), beside.column_names
     shared = {heading.strip().casefold(): i for i, heading in reversed(list(enumerate(headings)))}
@@ -82,7 +124,7 @@ def _match_ids(table: Table, beside: pa.Table, column: str | None) -> tuple[int,
         found = pc.count_distinct(order).as_py()
         joins = distinct == len(ids) and 2 * found > min(len(ids), len(beside))
         if joins and (chosen or (headings[position] not in measured and _may_be_ids(ids))):
-            return key, order
+            return Match(key, position, order)
         in_order = joins and len(ids) == len(own) and (np.diff(order.drop_null()) > 0).all()
         if (chosen or 2 * distinct > len(ids)) and not (in_order or ids.equals(own) or conflict):
             if joins:
@@ -146,7 +188,7 @@ def _likeliest(table: Table) -> pa.ChunkedArray:
     """From rows of probabilities, the heading of each one's largest."""
     with suppress(InputError):
         columns = read_features(table, ReadSettings(), set())
-        shares = np.column_stack(list(columns.values()))
+        shares = np.column_stack([values for _, values in columns.values()])
         if len(columns) > 1 and np.allclose(shares.sum(axis=1), 1, atol=0.02):
             names = [table.names[i] if table.has_header else str(n) for n, i in enumerate(columns)]
             return pa.chunked_array([pa.array(names).take(shares.argmax(axis=1))])

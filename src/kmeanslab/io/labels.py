@@ -50,8 +50,8 @@ def to_labels(
 def usual_spellings(names: list[str]) -> dict[str, str]:
     """Map "gold." to "Gold" if that comes first. Short codes (aa, Aa, AA) stay apart."""
     first: dict[str, str] = {}
-    return {name: first.setdefault(_word(name), name) for name in names if len(name) > 2}
+    return {name: first.setdefault(same_word(name), name) for name in names if len(name) > 2}
 
 
-def _word(label: str) -> str:
+def same_word(label: str) -> str:
     return unicodedata.normalize("NFKC", label).casefold().rstrip(".")

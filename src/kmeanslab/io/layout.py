@@ -147,6 +147,7 @@ def _is_units(row: Row, numeric: list[int]) -> bool:
 
 def _names_a_column(row: Row, settings: ReadSettings) -> bool:
     named = {settings.id, settings.truth, *settings.hints, *settings.features, *settings.ignore}
+    named.add(settings.weights)
     return any(cell.strip() in named and not is_number(cell) for cell in row.cells)
 
 

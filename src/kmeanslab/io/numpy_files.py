@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from kmeanslab.errors import InputError
-from kmeanslab.io.dataset import Dataset, numbered
+from kmeanslab.io.dataset import Dataset, Feature, numbered
 from kmeanslab.io.memory import require_memory
 from kmeanslab.io.settings import ReadSettings
 
@@ -22,18 +22,18 @@ def load_npy(path: Path) -> np.ndarray:
         raise _explain(error) from error
 
 
-def read_npy(path: Path, settings: ReadSettings) -> Dataset:
-    return _from_array(load_npy(path), settings, {})
+def read_npy(path: Path, settings: ReadSettings, known: list[Feature] | None = None) -> Dataset:
+    return _from_array(load_npy(path), settings, {}, known)
 
 
-def read_npz(path: Path, settings: ReadSettings) -> Dataset:
+def read_npz(path: Path, settings: ReadSettings, known: list[Feature] | None = None) -> Dataset:
     """`id`, `truth` and `hints` may name other arrays of the archive."""
     try:
         with zipfile.ZipFile(path) as packed:
             require_memory(sum(part.file_size for part in packed.filelist), "reading it")
         with np.load(path, allow_pickle=False) as archive:
             name = _choose_array(archive, settings.array)
-            wanted = {settings.id, settings.truth, *settings.hints}
+            wanted = {settings.id, settings.truth, settings.weights, *settings.hints}
             beside = {other: archive[other] for other in archive.files if other in wanted}
             array = archive[name]
     except InputError:
@@ -46,7 +46,9 @@ def read_npz(path: Path, settings: ReadSettings) -> Dataset:
                 f"the array {other!r} has the shape {values.shape}; "
                 f"it needs one value for each of the {len(array):,} rows of {name!r}."
             )
-    dataset = _from_array(array, settings, {key: values.ravel() for key, values in beside.items()})
+    dataset = _from_array(
+        array, settings, {key: values.ravel() for key, values in beside.items()}, known
+    )
     if others := [other for other in archive.files if other != name and other not in beside]:
         dataset.notes.append(f"Read the array {name!r}, and not {', '.join(map(repr, others))}.")
     return dataset
@@ -72,34 +74,52 @@ def _choose_array(archive: np.lib.npyio.NpzFile, name: str | None) -> str:
 
 
 def _from_array(
-    array: np.ndarray, settings: ReadSettings, beside: dict[str, np.ndarray]
+    array: np.ndarray,
+    settings: ReadSettings,
+    beside: dict[str, np.ndarray],
+    known: list[Feature] | None,
 ) -> Dataset:
     """Rows along the first axis. The array is copied only to pick columns or to settle gaps."""
     if array.ndim == 0 or array.size == 0:
         raise InputError(f"it has no rows or no columns: its shape is {array.shape}.")
     if array.dtype.names and array.ndim == 1:
-        return _from_columns({name: array[name] for name in array.dtype.names} | beside, settings)
+        return _from_columns(
+            {name: array[name] for name in array.dtype.names} | beside, settings, known=known
+        )
     if array.dtype.kind not in "biuf":
         raise InputError(f"it holds {array.dtype.name}, not real numbers.")
 
     X = array if array.ndim == 2 else array.reshape(len(array), -1)
     dataset = Dataset(X, numbered(X.shape[1]))
-    inside = {settings.id, settings.truth, *settings.hints} - {None, *beside}
-    gaps = settings.missing != "error" or settings.missing_values
-    if inside or gaps or settings.features or settings.ignore:
+    inside = {settings.id, settings.truth, settings.weights, *settings.hints} - {None, *beside}
+    gaps = settings.missing_values or (
+        _has_nan(X) if settings.missing == "auto" else settings.missing != "error"
+    )
+    picked = bool(settings.features or settings.ignore or settings.column_weights)
+    if known is not None:
+        picked = [feature.name for feature in known] != dataset.feature_names
+    if inside or gaps or picked:
         require_memory(32 * X.size, "picking its columns or settling missing values")
         columns = dict(zip(dataset.feature_names, X.T, strict=True))
-        dataset = _from_columns(columns | beside, settings, is_matrix=True)
+        dataset = _from_columns(columns | beside, settings, True, known)
     elif beside:  # one column stands in for the array, which so keeps its type
         labelled = _from_columns({"x1": np.zeros(len(X))} | beside, settings, is_matrix=True)
-        dataset = replace(labelled, X=X, feature_names=dataset.feature_names)
+        dataset = replace(labelled, X=X, feature_names=dataset.feature_names, features=[])
     if array.ndim > 2:
+        dataset.one_unit = True
         dataset.notes.append(f"Each {' × '.join(map(str, array.shape[1:]))} slice is one row.")
     return dataset
 
 
+def _has_nan(X: np.ndarray) -> bool:
+    return X.dtype.kind == "f" and bool(np.isnan(X.min()))  # which makes no copy
+
+
 def _from_columns(
-    columns: dict[str, np.ndarray], settings: ReadSettings, is_matrix: bool = False
+    columns: dict[str, np.ndarray],
+    settings: ReadSettings,
+    is_matrix: bool = False,
+    known: list[Feature] | None = None,
 ) -> Dataset:
     """A matrix's columns hide no ids, and are not worth repeating in outputs."""
     import pyarrow as pa
@@ -112,7 +132,7 @@ def _from_columns(
     except pa.ArrowException as error:
         raise InputError(f"a field is neither one number nor text ({error}).") from error
     rows = np.arange(len(cells))
-    dataset = to_dataset(Table(cells, rows), settings, is_matrix)
+    dataset = to_dataset(Table(cells, rows), settings, is_matrix, known)
     if is_matrix:
         features = set(dataset.feature_names)
         others = cells.select([name for name in columns if name not in features])

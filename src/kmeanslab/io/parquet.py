@@ -16,18 +16,21 @@ from kmeanslab.io.table import Table
 
 def read_parquet(path: Path, settings: ReadSettings) -> Table:
     try:
-        table = _to_table(_read_cells(path))
+        table = typed_table(_read_cells(path))
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"it is not a whole Parquet file or folder ({error}).") from error
     return table.without(table.places > len(table.cells) - (settings.skip_footer or 0), "a footer")
 
 
-def _to_table(cells: pa.Table) -> Table:
+def typed_table(cells: pa.Table) -> Table:
+    """Typed columns as plain ones: a column of vectors becomes several."""
     names: list[str] = []
     columns, dates = [], set()
     for name, column in zip(cells.column_names, cells.columns, strict=True):
         if pa.types.is_dictionary(column.type):
             column = column.cast(column.type.value_type)
+        if pa.types.is_string_view(column.type) or pa.types.is_large_string(column.type):
+            column = column.cast(pa.string())
         if tensor := isinstance(column.type, pa.FixedShapeTensorType):
             column = pa.chunked_array([c.storage for c in column.chunks], column.type.storage_type)
         if length := _vector_length(column, tensor):

@@ -1,6 +1,8 @@
 """The way in for users' files. Each format's reader is imported only when it is needed."""
 
 import os
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kmeanslab.errors import InputError
-from kmeanslab.io.dataset import Dataset
+from kmeanslab.io.dataset import Dataset, Feature
 from kmeanslab.io.numpy_files import load_npy, read_npy, read_npz
 from kmeanslab.io.settings import COMPRESSIONS, ReadSettings, format_of, reading
 
@@ -18,8 +20,15 @@ if TYPE_CHECKING:
     from kmeanslab.io.table import Table
 
 
-def read_dataset(path: str | os.PathLike[str], settings: ReadSettings | None = None) -> Dataset:
-    """Read a table, an array or an image's pixels. For graphs, see `io.graphs.read_edges`."""
+def read_dataset(
+    path: str | os.PathLike[str],
+    settings: ReadSettings | None = None,
+    known: list[Feature] | None = None,
+) -> Dataset:
+    """Read a table, an array or an image's pixels. For graphs, see `io.graphs.read_edges`.
+
+    With `known`, the features of a saved model are read, and no others.
+    """
     path, settings = Path(path), settings or ReadSettings()
     kind = format_of(path)
     if kind == "image":
@@ -27,13 +36,15 @@ def read_dataset(path: str | os.PathLike[str], settings: ReadSettings | None = N
     with reading(path):
         settings.check_for(kind)
         if kind == "npy":
-            return read_npy(_unpacked(path), settings)
+            return read_npy(_unpacked(path), settings, known)
         if kind == "npz":
-            return read_npz(_unpacked(path), settings)
+            return read_npz(_unpacked(path), settings, known)
 
         from kmeanslab.io.roles import to_dataset
 
-        return to_dataset(read_table(path, settings), settings)
+        # A row that holds a known name is the header.
+        named = replace(settings, features=tuple(f.name for f in known)) if known else settings
+        return to_dataset(read_table(path, named), settings, known=known)
 
 
 def read_labels(
@@ -42,6 +53,7 @@ def read_labels(
     notes: list[str],
     column: str | None = None,
     beside: "pa.Table | None" = None,
+    on_match: Callable[..., None] | None = None,
 ) -> np.ndarray:
     """A label for each of `rows` rows, in order, from a file of labels or of class probabilities.
 
@@ -56,7 +68,8 @@ def read_labels(
         if format_of(path) == "npy":
             cells = label_files.from_array(load_npy(path))
         else:
-            cells = label_files.from_table(partial(read_table, path), rows, column, beside, notes)
+            read = partial(read_table, path)
+            cells = label_files.from_table(read, rows, column, beside, notes, on_match)
         if len(cells) != rows:
             raise InputError(
                 f"it has {len(cells):,} labels for {rows:,} rows. Empty lines count as labels."
@@ -95,7 +108,7 @@ def _read_pixels(path: Path, settings: ReadSettings) -> Dataset:
     with reading(path):
         settings.check_for("image")
     picture = read_image(path)
-    dataset = Dataset(picture.pixels(), ["red", "green", "blue"])
+    dataset = Dataset(picture.pixels(), ["red", "green", "blue"], one_unit=True)
     if picture.alpha is not None and not picture.alpha.all():
         dataset.kept = picture.alpha.ravel() > 0
         dataset.notes.append(f"Not clustered: {np.sum(~dataset.kept):,} transparent pixels.")

@@ -11,7 +11,7 @@ from typing import Any
 
 from kmeanslab.errors import InputError
 
-MISSING_RULES = ("error", "drop", "mean", "median")
+MISSING_RULES = ("auto", "error", "drop", "mean", "median")
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zip")
 #: Any other extension is read as "text": a table with some delimiter.
 FORMATS = {
@@ -23,6 +23,7 @@ FORMATS = {
     "edges": (".edges", ".edgelist", ".graphml", ".gml", ".gexf"),
 }
 _COLUMNS = {"id", "truth", "hints", "features", "ignore", "missing", "missing_values"}
+_COLUMNS |= {"categories", "date_format", "weights", "column_weights"}
 _LAYOUT = {"decimal", "header", "skip_rows", "skip_footer"}
 APPLICABLE = {
     "text": _COLUMNS | _LAYOUT | {"delimiter", "encoding"},
@@ -33,6 +34,7 @@ APPLICABLE = {
     "image": set(),
     "edges": {"delimiter", "encoding", "header", "skip_rows", "sheet"},
 }
+_HARMLESS = ("missing", "auto")  # it asks for nothing where there can be no gaps
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -51,8 +53,15 @@ class ReadSettings:
         (), "COLUMNS", "Cluster on these, such as a,b or 'q*'.  [default: all measurements]"
     )
     ignore: tuple[str, ...] = _option((), "COLUMNS", "Don't cluster on these.")
+    categories: bool = _option(False, "", "Cluster on categories and dates too.")
+    weights: str | None = _option(None, "COLUMN", "How many rows each row stands for.")
+    column_weights: tuple[str, ...] = _option(
+        (), "NAME=X", "How many columns a column counts as, such as spend=2,age=0.5."
+    )
     missing: str = _option(
-        "error", "|".join(MISSING_RULES), "Stop at a missing value, drop its row, or fill it in."
+        "error",
+        "|".join(MISSING_RULES),
+        "auto fills a few gaps, and leaves out mostly empty rows and columns.",
     )
     missing_values: tuple[str, ...] = _option(
         (), "TEXT", "A further spelling of missing, such as -999. May be repeated."
@@ -61,6 +70,7 @@ class ReadSettings:
     array: str | None = _option(None, "NAME", "The array of an .npz file.")
     delimiter: str | None = _option(None, "CHAR", "Between cells: a character, tab or space.")
     decimal: str | None = _option(None, "CHAR", "The decimal mark: . or ,")
+    date_format: str | None = _option(None, "FORMAT", "Of dates, such as %d/%m/%Y.")
     encoding: str | None = _option(None, "NAME", "Of a text file, such as cp1251.")
     header: bool | None = _option(None, "", "Whether the first row holds headings.")
     skip_rows: int | None = _option(None, "N", "Lines above the table.")
@@ -80,6 +90,7 @@ class ReadSettings:
         for name in ("skip_rows", "skip_footer"):
             if not 0 <= (getattr(self, name) or 0) < 2**31:
                 raise InputError(f"{name} is {getattr(self, name)}; it accepts a count from 0.")
+        self.weights_by_column()
         try:
             codecs.lookup(self.encoding or "utf-8")
         except LookupError:
@@ -90,9 +101,23 @@ class ReadSettings:
     def check_for(self, kind: str) -> None:
         """Refuse a setting that files of this format would ignore."""
         for setting in fields(self):
-            given = getattr(self, setting.name) not in (setting.default, [])
+            value = getattr(self, setting.name)
+            given = value not in (setting.default, []) and (setting.name, value) != _HARMLESS
             if given and setting.name not in APPLICABLE[kind]:
                 raise InputError(f"`{setting.name}` does not apply to {kind} files.")
+
+    def weights_by_column(self) -> dict[str, float]:
+        """`column_weights` as a number for each name or pattern."""
+        found = {}
+        for text in self.column_weights:
+            pairs = re.findall(r"(.+?)=\s*(\d*\.?\d+(?:e-?\d\d?)?)\s*(?:,|$)", text)
+            if not pairs or not re.search(r"=\s*[\d.e-]+\s*$", text) or re.search(r"=\s*-", text):
+                raise InputError(
+                    f"`column_weights` has {text!r}; it accepts a name and a number from 0, "
+                    "such as spend=2."
+                )
+            found |= {name.strip(): float(weight) for name, weight in pairs}
+        return found
 
     @property
     def separator(self) -> str | None:

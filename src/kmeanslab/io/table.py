@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -52,16 +53,24 @@ class Table:
     def where(self, row: int, column: int) -> str:
         return f"{self.unit} {self.places[row]}, column {self.names[column]!r}"
 
+    def position_of(self, name: str) -> int | None:
+        """A column's position by its name, in any case or spacing."""
+        if name in self._positions:
+            return self._positions[name]
+        alike = [i for i, known in enumerate(self.names) if _loosely(known) == _loosely(name)]
+        return alike[0] if len(alike) == 1 else None
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
     def find(self, name: str, setting: str) -> int:
         """A column's position, by its name (in any case or spacing) or its number from 1."""
         name = " ".join(str(name).split())
         if f"{name} (2)" in self.names and self.headings.count(name) > 1:
             raise InputError(f"several columns are called {name!r}; give `{setting}` a number.")
-        if name in self.names:
-            return self.names.index(name)
-        alike = [i for i, known in enumerate(self.names) if _loosely(known) == _loosely(name)]
-        if len(alike) == 1:
-            return alike[0]
+        if (position := self.position_of(name)) is not None:
+            return position
         if name.isdecimal() and 1 <= int(name) <= len(self.names):
             return int(name) - 1
         close = difflib.get_close_matches(name, self.names, 1)

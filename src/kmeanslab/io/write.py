@@ -28,7 +28,7 @@ def write_csv(path: str | os.PathLike[str], columns: Any) -> None:
     """
     if not isinstance(columns, pa.Table):
         named = list(columns.items())
-        columns = pa.table([_to_arrow(c) for _, c in named], names=[str(n) for n, _ in named])
+        columns = pa.table([to_arrow(c) for _, c in named], names=[str(n) for n, _ in named])
     batches = (batch.columns for batch in columns.to_batches(_BATCH_ROWS))
     write_batches(path, columns.column_names, batches)
 
@@ -49,7 +49,7 @@ def write_batches(
             file.write(lines.result())
 
 
-def _to_arrow(column: Any) -> pa.Array:
+def to_arrow(column: Any) -> pa.Array:
     try:
         return pa.array(column, from_pandas=True)
     except (pa.ArrowInvalid, pa.ArrowTypeError):  # mixed types

@@ -11,7 +11,7 @@ from kmeanslab.report.document import Figure, Section, Table
 from kmeanslab.report.palette import MUTED, Look
 from kmeanslab.report.study import Study
 from kmeanslab.report.tables import means
-from kmeanslab.study.choose_k import (
+from kmeanslab.segment.choose_k import (
     SAMPLE_ROWS,
     Candidate,
     Recommendation,

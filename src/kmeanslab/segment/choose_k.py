@@ -1,4 +1,4 @@
-"""Help in choosing K, for studies and for the command alike. It needs NumPy alone."""
+"""The silhouette and stability, and the K that a study recommends from them. NumPy alone."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -1,0 +1,43 @@
+"""Notice a long table, whose column of values pools things that have nothing in common."""
+
+from itertools import combinations
+
+import numpy as np
+import pyarrow.compute as pc
+
+from kmeanslab.io.dataset import Dataset
+from kmeanslab.io.write import as_text
+
+_MOST_MEASUREMENTS = 3  # the value, and perhaps a year and a numeric id
+_MOST_KEYS = 8
+_ROWS = 20_000
+_FULL = 0.6  # the share of all pairs of id and indicator that must be there
+
+
+def long_table_warning(dataset: Dataset) -> str | None:
+    """A sentence, if the rows are the pairs of two columns (and perhaps a third, such as years)."""
+    table = dataset.table
+    if table is None or len(dataset.feature_names) > _MOST_MEASUREMENTS:
+        return None
+    keys = {}
+    for name, column in zip(table.names, table.cells.slice(0, _ROWS).columns, strict=True):
+        encoded = pc.dictionary_encode(as_text(column).fill_null("")).combine_chunks()
+        if 2 <= len(encoded.dictionary) <= len(column) / 2 and len(keys) < _MOST_KEYS:
+            keys[name] = encoded.indices.to_numpy().astype(np.int64), len(encoded.dictionary)
+    for size in (2, 3):
+        for names in combinations(keys, size):
+            codes, counts = zip(*(keys[name] for name in names), strict=True)
+            values = [name for name in dataset.feature_names if name not in names]
+            labels = sorted(
+                (name for name in names if name not in dataset.feature_names),
+                key=lambda name: keys[name][1],
+            )
+            if len(values) != 1 or not labels or len(codes[0]) < _FULL * np.prod(counts):
+                continue
+            if len(np.unique(np.ravel_multi_index(codes, counts))) >= 0.98 * len(codes[0]):
+                return (
+                    f"This looks like a long table, with a row for each {' and '.join(map(repr, names))}, "
+                    f"so {values[0]!r} pools the values of every {labels[0]!r}. Pivot it first, to "
+                    f"a column for each {labels[0]!r}."
+                )
+    return None

@@ -1,0 +1,1 @@
+"""From a table to segments: encode its columns, choose K, fit, profile, and save the model."""

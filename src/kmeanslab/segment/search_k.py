@@ -1,0 +1,183 @@
+"""Choose K for a table, by how much tighter its clusters are than those of data with no groups.
+
+This is the gap statistic of Tibshirani, Walther and Hastie, on a sample and with two references.
+It draws from fixed seeds of its own, so the user's seed has no say in the choice.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import exp, log
+
+import numpy as np
+from numpy import ndarray
+
+from kmeanslab import pipeline
+from kmeanslab.arrays import as_rows
+from kmeanslab.cluster import registry
+from kmeanslab.cluster.assign import label_means
+from kmeanslab.cluster.result import Clustering
+from kmeanslab.progress import announce
+from kmeanslab.reduce.taming import sample_rows
+from kmeanslab.segment.choose_k import STABLE, Silhouette, stability
+
+SAMPLE_ROWS = 3000
+SMALLEST, LARGEST = 0.02, 0.85  # the shares of rows between which a segment is of use
+PRACTICAL = 4  # segments, where the data prefers no number
+CLEAR_GAP = 0.1  # the logarithm of the reference's cost over the data's
+PRICE = 0.12  # the gap that a further segment must add, for each unit of log K
+_FEW_VALUES = 12
+_FEWEST_AXES = 20
+_EXACT = 20.0  # the gap of a fit with no cost
+
+
+@dataclass(frozen=True)
+class Option:
+    """One K, as it did on the sample."""
+
+    k: int
+    shares: list[float]  # of the rows, the largest first
+    gap: float
+    noise: float  # the deviation of the gap in data that has no groups
+    silhouette: float
+    stability: float
+    centres: ndarray
+
+    @property
+    def tighter(self) -> float:
+        """By what share its cost is below that of data with no groups."""
+        return 1 - exp(-self.gap)
+
+    @property
+    def flaw(self) -> str:
+        return imbalance(self.shares) or (
+            "differs between seeds" if self.stability < STABLE else ""
+        )
+
+    @property
+    def stands_out(self) -> bool:
+        return self.gap > max(CLEAR_GAP, 3 * self.noise)
+
+
+@dataclass(frozen=True)
+class Choice:
+    options: list[Option]  # the chosen one first, and then the runners-up
+    is_clear: bool
+    reason: str
+    rows: int  # in the sample
+
+
+def imbalance(shares: Sequence[float] | ndarray) -> str:
+    """Why segments of these sizes are of little use, or ""."""
+    smallest = SMALLEST * min(1, 10 / len(shares))
+    if min(shares) < smallest:
+        return f"has a segment under {100 * smallest:.2g}%"
+    return f"has a segment over {LARGEST:.0%}" if max(shares) > LARGEST else ""
+
+
+def search_k(Z: ndarray, ks: Sequence[int], owners: ndarray, weights: ndarray | None) -> Choice:
+    """`owners` names the feature of each column. Rows of weight 0 have no say."""
+    usable = np.arange(len(Z)) if weights is None else np.flatnonzero(weights)
+    rows = usable[sample_rows(len(usable), max(SAMPLE_ROWS, 30 * max(ks)))]
+    weights = None if weights is None else weights[rows]
+    full = sample = as_rows(np.asarray(Z[rows], np.float64))
+    if min(full.shape) > (axes := max(_FEWEST_AXES, max(ks))):
+        sample = pipeline.reduce(full, axes, weights)[0]
+    references = list(_references(full, owners, sample.shape[1], weights))
+    silhouette, options = Silhouette(sample), []
+
+    def fit(X: ndarray, k: int, seed: int) -> Clustering:
+        return registry.fit("kmeans", X, k, weights=weights, seed=seed)
+
+    for number, k in enumerate(ks, 1):
+        announce(f"K = {k} ({number} of {len(ks)})")
+        fits = [fit(sample, k, seed) for seed in range(3)]
+        best = min(fits, key=lambda each: each.cost)
+        costs = np.array([[fit(X, k, 0).cost for X in draws] for draws in references])
+        logs = np.log(np.maximum(costs, 1e-300))
+        tightest = logs[logs.mean(axis=1).argmin()]
+        gap = _EXACT if best.cost <= 0 else float(tightest.mean()) - log(best.cost)
+        centres, mass = label_means(full, best.labels, k, weights)
+        options.append(
+            Option(
+                k,
+                sorted((mass / mass.sum()).tolist(), reverse=True),
+                float(np.clip(gap, -_EXACT, _EXACT)),
+                0.0 if best.cost <= 0 else float(tightest.std(ddof=1)),
+                silhouette(best.labels),
+                float(stability([each.labels for each in fits]).mean()),
+                centres,
+            )
+        )
+    return _choose(options, len(rows))
+
+
+def _references(
+    sample: ndarray, owners: ndarray, axes: int, weights: ndarray | None
+) -> Iterator[list[ndarray]]:
+    """Draws of data with the sample's spread and no groups, of one or two kinds.
+
+    The first is uniform along the principal axes. Columns of a few values would beat that by their
+    steps alone, so the second keeps them, and only shuffles each.
+    """
+    rng, n = np.random.default_rng(0), len(sample)
+    draws = int(np.clip(4000 // n, 2, 20))
+
+    def uniform(X: ndarray) -> ndarray:
+        if not X.size:
+            return X
+        found = pipeline.reduce(as_rows(X), min(axes, *X.shape), weights)[1]
+        points = rng.random((n, len(found.variances)))
+        points = (points - points.mean(axis=0)) / points.std(axis=0, ddof=1)
+        return points * np.sqrt(np.maximum(found.variances, 0))
+
+    yield [as_rows(uniform(sample)) for _ in range(draws)]
+    values = 1 + np.count_nonzero(np.diff(np.sort(sample, axis=0), axis=0), axis=0)
+    stepped = values <= min(_FEW_VALUES, n / 5)
+    if not (stepped & (values > 1)).any():
+        return
+
+    def shuffled() -> ndarray:
+        blocks = [
+            sample[:, stepped & (owners == owner)] for owner in dict.fromkeys(owners[stepped])
+        ]
+        X = as_rows(np.hstack([uniform(sample[:, ~stepped]), *map(rng.permutation, blocks)]))
+        return pipeline.reduce(X, axes, weights)[0] if min(X.shape) > axes else X
+
+    yield [shuffled() for _ in range(draws)]
+
+
+def _choose(options: list[Option], rows: int) -> Choice:
+    split = [option for option in options if option.k > 1] or options
+    usable = (
+        [option for option in split if not option.flaw]
+        or [option for option in split if not imbalance(option.shares)]
+        or [option for option in split if option.shares[-1] >= SMALLEST]
+        or [max(split, key=lambda option: option.shares[-1])]
+    )
+
+    def merit(option: Option) -> float:
+        return option.gap - option.noise - PRICE * log(option.k)
+
+    if clear := [option for option in usable if option.stands_out]:
+        chosen = max(clear, key=merit)
+        reason = (
+            f"K = {chosen.k} was chosen. Its clusters are {chosen.tighter:.0%} tighter than those "
+            "of data with no groups, and no other K does better for its number of segments."
+        )
+        if chosen is options[-1] and chosen.gap < _EXACT:
+            reason += " It is the largest K tried, so try larger ones."
+    else:
+        chosen = max(usable, key=lambda o: o.gap - 2 * PRICE * abs(log(o.k / PRACTICAL)))
+        reason = (
+            "The data has no clear groups: no usable K gives clusters much tighter than data "
+            f"without groups would. K = {chosen.k} is offered as a practical way to divide the rows."
+        )
+    if chosen.flaw:
+        reason += f" It {chosen.flaw}, and no K is free of such flaws."
+    best = max(split, key=merit)
+    if best.stands_out and merit(best) > merit(chosen) + CLEAR_GAP and best.flaw:
+        reason += f" K = {best.k} is tighter, but {best.flaw}."
+    others = sorted(
+        (o for o in options if o is not chosen), key=lambda o: (bool(o.flaw), -merit(o))
+    )
+    return Choice([chosen, *others], bool(clear), reason, rows)
