@@ -114,10 +114,10 @@ def read_features(
             if kind and (len(columns) > 1 or kind != "a row number"):
                 left_out[column.position] = kind
                 continue
-        if settings.missing == "auto" and not (column.named or fault):
-            if (share := np.isnan(values).mean()) > MOSTLY:
-                left_out[column.position] = f"{share:.0%} empty"
-                continue
+        may_go = settings.missing == "auto" and not (column.named or fault)
+        if may_go and (share := np.isnan(values).mean()) > MOSTLY:
+            left_out[column.position] = f"{share:.0%} empty"
+            continue
         if find_ids and not column.named and feature.kind == "number":
             last = column.position == len(table.names) - 1
             if caution := caution_about(values, column.position == 0, last):

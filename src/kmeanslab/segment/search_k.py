@@ -7,6 +7,7 @@ It draws from fixed seeds of its own, so the user's seed has no say in the choic
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import exp, log
+from statistics import NormalDist
 
 import numpy as np
 from numpy import ndarray
@@ -24,7 +25,9 @@ SAMPLE_ROWS = 3000
 SMALLEST, LARGEST = 0.02, 0.85  # the shares of rows between which a segment is of use
 PRACTICAL = 4  # segments, where the data prefers no number
 CLEAR_GAP = 0.1  # the logarithm of the reference's cost over the data's
-PRICE = 0.12  # the gap that a further segment must add, for each unit of log K
+PRICE = 0.03  # the gap that a further segment must add; less beyond ten segments
+FALSE_ALARMS = 0.05  # the chance that any K stands out in data with no groups
+_SMALL = 0.05  # a share that is too small for a segment that the data does not ask for
 _FEW_VALUES = 12
 _FEWEST_AXES = 20
 _EXACT = 20.0  # the gap of a fit with no cost
@@ -52,10 +55,6 @@ class Option:
         return imbalance(self.shares) or (
             "differs between seeds" if self.stability < STABLE else ""
         )
-
-    @property
-    def stands_out(self) -> bool:
-        return self.gap > max(CLEAR_GAP, 3 * self.noise)
 
 
 @dataclass(frozen=True)
@@ -120,7 +119,7 @@ def _references(
     steps alone, so the second keeps them, and only shuffles each.
     """
     rng, n = np.random.default_rng(0), len(sample)
-    draws = int(np.clip(4000 // n, 2, 20))
+    draws = int(np.clip(5000 // n, 2, 100))
 
     def uniform(X: ndarray) -> ndarray:
         if not X.size:
@@ -148,18 +147,26 @@ def _references(
 
 def _choose(options: list[Option], rows: int) -> Choice:
     split = [option for option in options if option.k > 1] or options
-    usable = (
-        [option for option in split if not option.flaw]
-        or [option for option in split if not imbalance(option.shares)]
+    balanced = (
+        [option for option in split if not imbalance(option.shares)]
         or [option for option in split if option.shares[-1] >= SMALLEST]
         or [max(split, key=lambda option: option.shares[-1])]
     )
+    deviations = NormalDist().inv_cdf(1 - FALSE_ALARMS / len(split))
+
+    def stands_out(option: Option) -> bool:
+        return option.gap > max(CLEAR_GAP, CLEAR_GAP / 2 + deviations * option.noise)
 
     def merit(option: Option) -> float:
-        return option.gap - option.noise - PRICE * log(option.k)
+        return option.gap - option.noise - PRICE * min(option.k, 10 + 10 * log(max(option.k / 10, 1)))
 
-    if clear := [option for option in usable if option.stands_out]:
-        chosen = max(clear, key=merit)
+    def convenience(option: Option) -> float:
+        drawbacks = abs(option.k - PRACTICAL) + 2 * bool(option.flaw) + 4 * (option.shares[-1] < _SMALL)
+        return option.gap / 2 - PRICE * drawbacks
+
+    clear = [option for option in balanced if stands_out(option)]
+    if clear:
+        chosen = max([option for option in clear if not option.flaw] or clear, key=merit)
         reason = (
             f"K = {chosen.k} was chosen. Its clusters are {chosen.tighter:.0%} tighter than those "
             "of data with no groups, and no other K does better for its number of segments."
@@ -167,15 +174,15 @@ def _choose(options: list[Option], rows: int) -> Choice:
         if chosen is options[-1] and chosen.gap < _EXACT:
             reason += " It is the largest K tried, so try larger ones."
     else:
-        chosen = max(usable, key=lambda o: o.gap - 2 * PRICE * abs(log(o.k / PRACTICAL)))
+        chosen = max(balanced, key=convenience)
         reason = (
             "The data has no clear groups: no usable K gives clusters much tighter than data "
             f"without groups would. K = {chosen.k} is offered as a practical way to divide the rows."
         )
     if chosen.flaw:
-        reason += f" It {chosen.flaw}, and no K is free of such flaws."
+        reason += f" Its partition {chosen.flaw}."
     best = max(split, key=merit)
-    if best.stands_out and merit(best) > merit(chosen) + CLEAR_GAP and best.flaw:
+    if stands_out(best) and merit(best) > merit(chosen) + CLEAR_GAP and best.flaw:
         reason += f" K = {best.k} is tighter, but {best.flaw}."
     others = sorted(
         (o for o in options if o is not chosen), key=lambda o: (bool(o.flaw), -merit(o))
