@@ -1,4 +1,4 @@
-"""`kmeanslab cluster` on a large CSV file, against the script that it replaces.
+"""`kmeanslab cluster` and `assign` on a large CSV file, against scripts with pandas.
 
 Each runs as a process of its own, from start to exit, and writes the labelled rows and the
 centres. Kernels are compiled beforehand.
@@ -32,6 +32,9 @@ centres = pd.DataFrame(model.cluster_centers_, columns=features.columns)
 centres.to_csv("script/centres.csv", index=False)
 """
 
+COPY = "import pandas as pd; pd.read_csv('rows.csv').to_csv('script/labels.csv', index=False)"
+ASSIGN = ["-m", "kmeanslab.cli", "assign", "ours", "rows.csv", "--out", "assigned"]
+
 # columns, groups in the data, the spread of their centres (rows spread by 1), K
 CASES = {
     "distinct-groups": (8, 8, 5.0, 8),
@@ -60,6 +63,7 @@ def main():
         (folder / "script").mkdir()
         make_table(folder / "rows.csv", 50_000, *CASES["overlapping-groups"][:3])
         run(folder, *COMMAND, "20")
+        assigned = []
         for case in chosen(CASES):
             columns, groups, spread, k = CASES[case]
             X = make_table(folder / "rows.csv", ROWS, columns, groups, spread)
@@ -73,3 +77,12 @@ def main():
             )
             times = duration(ours), duration(theirs), f"{theirs / ours:.1f}×"
             row(case, columns, k, *times, f"{our_cost / their_cost:.4f}")
+            ours, theirs = (
+                best_time(partial(run, folder, *arguments), budget=3)[0]
+                for arguments in (ASSIGN, ["-c", COPY])
+            )
+            assigned.append((case, duration(ours), duration(theirs), f"{theirs / ours:.1f}×"))
+    title = f"`kmeanslab assign` on {ROWS:,} rows, against pandas reading and writing them"
+    header(title, "data", "kmeanslab", "pandas", "speed-up")
+    for cells in assigned:
+        row(*cells)

@@ -47,18 +47,32 @@ def shop(kmeanslab):
 def test_iris_reaches_the_best_known_cost(kmeanslab):
     iris = load_iris(as_frame=True).frame
     iris.to_csv("iris.csv")
-    printed = kmeanslab("cluster", "iris.csv", "-k", 3, "--truth", "target", "--out", "out")
+    printed = kmeanslab(
+        "cluster", "iris.csv", "-k", 3, "--truth", "target", "--scale", "none", "-o", "out"
+    )
     labels = pd.read_csv("out/labels.csv")["cluster"]
     centres = pd.read_csv("out/centres.csv", index_col="cluster")
     cost = ((iris.iloc[:, :4].to_numpy() - centres.loc[labels].to_numpy()) ** 2).sum()
     assert cost == pytest.approx(78.8514, abs=1e-4) and "cost 78.8514" in printed
     assert f"index {adjusted_rand_score(iris['target'], labels):.4f}" in printed
-    assert [row[:-1] for row in rows_of("out/labels.csv")] == rows_of("iris.csv")
+    assert [row[:-3] for row in rows_of("out/labels.csv")] == rows_of("iris.csv")
 
 
 @pytest.mark.parametrize("more", [[], ["--pca", 2], ["--soft"], ["--method", "nguyen"]])
 def test_hints_name_the_clusters_and_the_wrong_ones_are_marked(kmeanslab, shop, more):
-    kmeanslab("cluster", "shop.csv", "--hints", "tier", "--scale", "standard", "-o", "out", *more)
+    kmeanslab(
+        "cluster",
+        "shop.csv",
+        "--hints",
+        "tier",
+        "--scale",
+        "standard",
+        "-o",
+        "out",
+        "--method",
+        "auto",
+        *more,
+    )
     assert column("cluster") == shop["truth"].tolist() and column("id") == shop["id"].tolist()
     assert [bool(cell) for cell in column("disagreement")] == [True] * 3 + [False] * 87
     if more[:1] in ([], ["--pca"]):  # the others' centres are not plain means
@@ -81,7 +95,9 @@ def test_more_or_fewer_clusters_than_classes(kmeanslab, shop, k, new):
 def test_a_range_finds_k_and_an_unscaled_column_is_pointed_out(kmeanslab, shop):
     assert "K = 3 was chosen" in kmeanslab("cluster", "shop.csv", "-k", "1..6", "--scale", "minmax")
     assert adjusted_rand_score(column("cluster", "shop-clusters/labels.csv"), shop["truth"]) == 1
-    assert "'b' alone makes up 100.0%" in kmeanslab("cluster", "shop.csv", "-k", 3)
+    assert "'b' alone makes up 100.0%" in kmeanslab(
+        "cluster", "shop.csv", "-k", 3, "--scale", "none"
+    )
 
 
 def test_rows_left_out_keep_their_places(kmeanslab):
@@ -126,7 +142,7 @@ def test_no_file_is_lost(kmeanslab, shop):
     )
     assert "too few rows" in kmeanslab("cluster", "shop.csv", "-k", 91, "-o", "out", fails=True)
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
-    assert len(before) == 4 and before[Path("out/notes.txt")] == b"mine"
+    assert len(before) == 6 and before[Path("out/notes.txt")] == b"mine"
 
 
 def test_one_result_does_not_replace_another_inputs(kmeanslab, shop, monkeypatch):
@@ -215,9 +231,13 @@ def test_arrays_give_one_result_in_memory_and_on_disk(kmeanslab, shop, monkeypat
     np.save("x.npy", np.asfortranarray(X).astype(">f8"))
     np.savez("x.npz", X=X, y=shop["tier"].fillna("").to_numpy(str))
     shop["tier"].to_csv("y.csv", index=False)
-    kmeanslab("cluster", "x.npz", "--hints", "y", "--scale", "robust", "-o", "first")
+    kmeanslab(
+        "cluster", "x.npz", "--hints", "y", "--method", "auto", "--scale", "robust", "-o", "first"
+    )
     monkeypatch.setattr(analysis, "available_memory", lambda: 0)
-    kmeanslab("cluster", "x.npy", "--hints", "y.csv", "--scale", "robust", "-o", "out")
+    kmeanslab(
+        "cluster", "x.npy", "--hints", "y.csv", "--method", "auto", "--scale", "robust", "-o", "out"
+    )
     assert column("cluster") == shop["truth"].tolist() and column("row") == list(
         map(str, range(90))
     )
@@ -255,7 +275,7 @@ def test_an_images_hidden_pixels_are_not_clustered(kmeanslab):
 def test_help_loads_no_numeric_library():
     code = (
         "import sys; from kmeanslab.cli import main\n"
-        "for name in [], ['cluster'], ['quantize']: main([*name, '-h'], standalone_mode=False)\n"
+        "for name in [], ['cluster'], ['assign'], ['quantize']: main([*name, '-h'], standalone_mode=False)\n"
         "assert not {'numpy', 'numba', 'pyarrow', 'PIL'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
@@ -292,6 +312,7 @@ def test_four_gigabytes_under_a_cap_of_one_and_a_half(tmp_path):
         (tmp_path / "x.npy").unlink()
     labels = pd.read_csv(tmp_path / "out/labels.csv")["cluster"].to_numpy()
     assert len(np.unique(labels * 8 + groups)) == len(np.unique(labels)) == 8
-    np.testing.assert_array_equal(labels, in_memory.labels_)
+    by_size = np.argsort(-np.bincount(in_memory.labels_), kind="stable")
+    np.testing.assert_array_equal(by_size[labels], in_memory.labels_)
     centres = pd.read_csv(tmp_path / "out/centres.csv", index_col="cluster")
-    np.testing.assert_allclose(centres, in_memory.cluster_centers_, rtol=1e-6)
+    np.testing.assert_allclose(centres, in_memory.cluster_centers_[by_size], rtol=1e-6)

@@ -67,8 +67,10 @@ def test_durations_and_periods_are_treated_as_dates(tmp_path, column, written):
     assert data.feature_names == ["a", "b"] and "'when' (dates)" in data.notes[-1]
     write_csv(tmp_path / "t.csv", data.cells)
     assert (tmp_path / "t.csv").read_text().splitlines()[1].endswith(written)
-    with pytest.raises(InputError, match="holds dates"):
-        read_dataset(tmp_path / "t.parquet", ReadSettings(features=("when",)))
+    days = read_dataset(tmp_path / "t.parquet", ReadSettings(features=("when",))).X[:, 0]
+    is_period = hasattr(column, "start_time")
+    expected = column.start_time - pd.Timestamp(0) if is_period else column
+    assert days.tolist() == expected.days.tolist()
 
 
 def test_nested_values_with_far_dates_are_left_out(tmp_path):

@@ -1,6 +1,5 @@
 """`kmeanslab cluster`: from the files that it reads to the files that it writes."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -14,14 +13,13 @@ from kmeanslab.cli.streams import DASH, to_standard_output
 from kmeanslab.errors import InputError
 from kmeanslab.io.dataset import Dataset, listing, numbered, with_roles
 from kmeanslab.io.read import read_dataset, read_labels
-from kmeanslab.io.settings import ReadSettings, format_of
+from kmeanslab.io.settings import LABEL_FILE, ReadSettings, format_of
 from kmeanslab.progress import announce
 
 if TYPE_CHECKING:
     from kmeanslab.io.label_files import Earlier
     from kmeanslab.segment.result import Segmentation
 
-_LABEL_FILE = re.compile(r"(?P<path>.+\.(?i:npy|csv|tsv|txt|xlsx|parquet|gz))(:(?P<column>.+))?")
 _MOST_DIMENSIONS = 50  # of a graph's embedding, unless more are asked for
 
 
@@ -36,7 +34,7 @@ def run(
     label_files = {
         role: (Path(match["path"]), match["column"])
         for role in ("hints", "truth")
-        if (match := _LABEL_FILE.fullmatch(options[role] or ""))
+        if (match := LABEL_FILE.fullmatch(options[role] or ""))
     }
     settings = replace(
         settings,

@@ -52,7 +52,6 @@ class Dataset:
     #: By a feature's name: how many gaps were filled, and how many cells had an unseen level.
     gaps: dict[str, int] = field(default_factory=dict)
     unseen: dict[str, int] = field(default_factory=dict)
-    id_name: str | None = None  # the column that `ids` came from
 
     def __post_init__(self) -> None:
         self.features = self.features or [Feature(name) for name in self.feature_names]

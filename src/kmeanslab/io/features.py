@@ -166,15 +166,13 @@ def _earlier_results(names: list[str]) -> set[int]:
     """The positions of the columns that `kmeanslab cluster` writes after `cluster`."""
     starts = (i for i, name in enumerate(names) if re.fullmatch("cluster(_before)*", name))
     after = range(next(starts, len(names)), len(names))
-    ours = "(cluster|distance|outlier|disagreement)(_before)*|membership_.+"
-    found = {i for i in after if re.fullmatch(ours, names[i])}
-    # A column `distance` is the user's own unless our `outlier` follows it.
-    own = {
-        i
-        for i in found
-        if names[i][:8] == "distance" and "outlier" not in "".join(names[i + 1 : i + 2])
-    }
-    return found - own
+    ours = {i for i in after if re.fullmatch("disagreement(_before)*|membership_.+", names[i])}
+    for i in after:  # alone, each of these may be the user's own
+        if re.fullmatch(
+            "cluster,distance,outlier", ",".join(names[i : i + 3]).replace("_before", "")
+        ):
+            ours |= {i, i + 1, i + 2}
+    return ours
 
 
 def _expand(table: Table, names: tuple[str, ...], setting: str) -> dict[int, bool]:

@@ -73,7 +73,6 @@ def to_dataset(
     if settings.truth is not None:
         dataset.truth = labels(settings.truth)
     if settings.id is not None:
-        dataset.id_name = table.names[roles[settings.id]]
         dataset.ids = as_text(table.column(roles[settings.id])).fill_null("").to_numpy()[rows]
     return dataset
 

@@ -22,6 +22,8 @@ FORMATS = {
     "image": (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".gif", ".bmp", ".ppm", ".avif"),
     "edges": (".edges", ".edgelist", ".graphml", ".gml", ".gexf"),
 }
+#: Where a setting names a file of labels instead of a column: FILE or FILE:COLUMN.
+LABEL_FILE = re.compile(r"(?P<path>.+\.(?i:npy|csv|tsv|txt|xlsx|parquet|gz))(?::(?P<column>.+))?")
 _COLUMNS = {"id", "truth", "hints", "features", "ignore", "missing", "missing_values"}
 _COLUMNS |= {"categories", "date_format", "weights", "column_weights"}
 _LAYOUT = {"decimal", "header", "skip_rows", "skip_footer"}

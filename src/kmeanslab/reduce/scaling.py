@@ -6,6 +6,7 @@ import numpy as np
 
 from kmeanslab.arrays import row_chunks
 from kmeanslab.errors import InputError
+from kmeanslab.kernels.exact import LARGEST_VALUE
 from kmeanslab.options import SCALES
 from kmeanslab.reduce import taming
 
@@ -77,6 +78,8 @@ def resolve_scale(X: np.ndarray, method: str, one_unit: bool = False) -> str:
     if method != "auto":
         return method
     sample = taming.sample_of(X)
+    if not (np.abs(sample) <= LARGEST_VALUE).all():
+        return "none"  # the check of the values then names the cell
     if not (one_unit or taming.shares_a_unit(sample)):
         return "tamed"
     return "shared" if X.dtype != np.uint8 and taming.has_heavy_tail(sample) else "none"

@@ -136,7 +136,6 @@ def analyse(
         histograms(dataset.X, dataset.features),
         predictor=guided and guided.predictor,
         axes=axes if guided else None,
-        id=dataset.id_name,
         missing_values=settings.missing_values,
     )
     memberships = guided.memberships if guided and request.soft else None

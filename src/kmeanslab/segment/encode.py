@@ -46,6 +46,16 @@ class Encoding:
         return np.sqrt([self.features[owner].weight for owner in self.owners])
 
     @property
+    def column_names(self) -> list[str]:
+        names = [self.features[place].name for place in self.numbers]
+        for place, shares in zip(self.categories, self.shares, strict=True):
+            feature = self.features[place]
+            names += [
+                f"{feature.name} = {level}" for level in (feature.levels or [""])[: len(shares)]
+            ]
+        return names
+
+    @property
     def only_scales(self) -> bool:
         return not self.categories and bool((self._stretch == 1).all())
 
@@ -71,7 +81,10 @@ class Encoding:
 def fit_encoding(
     dataset: Dataset, scale: str, store: pipeline.Store = pipeline.in_memory, by_name: bool = True
 ) -> tuple[ndarray, Encoding]:
-    """The encoded rows and their encoding. Rows that need no change are not copied."""
+    """The encoded rows and their encoding. Rows that need no change are not copied.
+
+    Without `by_name`, the numbers keep the order that the file gives them.
+    """
     X, features = dataset.X, _with_fills(dataset)
     if not any(feature.weight for feature in features):
         raise InputError("all `column_weights` are 0.")
@@ -86,11 +99,7 @@ def fit_encoding(
     if numbers:
         values = _take(population, numbers)
         one_unit = dataset.one_unit or _is_series([features[i].name for i in numbers])
-        method = (
-            resolve_scale(values, scale, one_unit)
-            if np.isfinite(sample_of(values)).all()
-            else "none"
-        )
+        method = resolve_scale(values, scale, one_unit)
         is_final = population is X and not categories and all(f.weight == 1 for f in features)
         Z, scaling = pipeline.scale(values, method, store if is_final else pipeline.in_memory)
         if is_final:

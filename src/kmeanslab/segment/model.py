@@ -48,7 +48,6 @@ class Model:
     #: With `guided`, this places a row instead of the nearest centre, after `axes` if there are any.
     predictor: "Predictor | None" = None
     axes: Axes | None = None
-    id: str | None = None
     missing_values: tuple[str, ...] = ()
 
     def place(self, X: ndarray) -> Placed:
@@ -133,7 +132,6 @@ def _restore(plain: dict[str, Any]) -> Model:
         plain["outliers"],
         [Histogram(**_with_arrays(each)) for each in plain["histograms"]],
         axes=plain["axes"] and Axes(**_with_arrays(plain["axes"])),
-        id=plain["id"],
         missing_values=tuple(plain["missing_values"]),
     )
     if plain["predictor"] is not None:

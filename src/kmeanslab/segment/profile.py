@@ -36,7 +36,7 @@ class Measure:
 
     @property
     def label(self) -> str:
-        return self.feature.name if self.level is None else f"{self.feature.name}: {self.level}"
+        return self.feature.name if self.level is None else f"{self.feature.name} = {self.level}"
 
     def show(self, value: float) -> str:
         return value_of(self.feature, value) if self.level is None else percent(value)
@@ -44,10 +44,13 @@ class Measure:
     def trait(self, segment: int) -> str:
         is_high = self.contrasts[segment] > 0
         if self.level is not None:
-            usual = "mostly" if self.values[segment] > 0.5 else "often"
-            return f"{usual if is_high else 'seldom' if self.values[segment] < 0.25 else 'less often'} {self.label}"
+            share = self.values[segment]
+            more = "always" if share == 1 else "mostly" if share > 0.5 else "often"
+            less = "never" if share == 0 else "seldom" if share < 0.25 else "less often"
+            return f"{self.feature.name} {more if is_high else less} {self.level}"
         low, high = ("early", "late") if self.feature.kind == "date" else ("low", "high")
-        return f"{high if is_high else low} {self.label}"
+        degree = "" if abs(self.contrasts[segment]) >= NOTABLE else "slightly "
+        return f"{degree}{high if is_high else low} {self.label}"
 
 
 @dataclass
@@ -67,7 +70,8 @@ class Profile:
 
     def traits(self, segment: int) -> list[Measure]:
         """Up to three features in which a segment stands out, the strongest first."""
-        return self._strongest(self.measures, segment, NOTABLE)
+        strong = self._strongest(self.measures, segment, NOTABLE)
+        return strong or self._strongest(self.measures, segment, NOTABLE / 2)
 
     def outcomes(self, segment: int) -> list[Measure]:
         """The same for the other columns, and the last one's rate, where an outcome often stands."""

@@ -158,10 +158,14 @@ def _choose(options: list[Option], rows: int) -> Choice:
         return option.gap > max(CLEAR_GAP, CLEAR_GAP / 2 + deviations * option.noise)
 
     def merit(option: Option) -> float:
-        return option.gap - option.noise - PRICE * min(option.k, 10 + 10 * log(max(option.k / 10, 1)))
+        return (
+            option.gap - option.noise - PRICE * min(option.k, 10 + 10 * log(max(option.k / 10, 1)))
+        )
 
     def convenience(option: Option) -> float:
-        drawbacks = abs(option.k - PRACTICAL) + 2 * bool(option.flaw) + 4 * (option.shares[-1] < _SMALL)
+        drawbacks = (
+            abs(option.k - PRACTICAL) + 2 * bool(option.flaw) + 4 * (option.shares[-1] < _SMALL)
+        )
         return option.gap / 2 - PRICE * drawbacks
 
     clear = [option for option in balanced if stands_out(option)]

@@ -39,9 +39,7 @@ def value_of(feature: Feature, value: float) -> str:
         return str(np.datetime64(floor(value), "D"))
     if feature.kind == "yes_no" and value in (0, 1):
         return "yes" if value else "no"
-    if 1000 <= value < 2200 and _YEAR.search(feature.name):
-        return f"{value:.0f}"
-    if 1000 <= abs(value) < 10_000 and value % 1 == 0:
-        return f"{value:.0f}"  # it may be a year under another name
+    if 1800 <= value < 2200 and (value % 1 == 0 or _YEAR.search(feature.name)):
+        return f"{value:.0f}"  # it may be a year
     text = number(value)
     return text.rstrip("0").removesuffix(".") if "." in text and "e" not in text else text

@@ -1,12 +1,19 @@
 """A data set's settings."""
 
-import re
+from collections.abc import Callable
 from dataclasses import fields
 from typing import Any, Literal, Self
 
-from pydantic import Field, PrivateAttr, ValidationInfo, create_model, model_validator
+from pydantic import (
+    Field,
+    PrivateAttr,
+    ValidationInfo,
+    create_model,
+    field_validator,
+    model_validator,
+)
 
-from kmeanslab.io.settings import APPLICABLE, ReadSettings, format_of
+from kmeanslab.io.settings import APPLICABLE, LABEL_FILE, ReadSettings, format_of
 from kmeanslab.options import SCALES
 from kmeanslab.study.config.base import Settings, Several, UserFile, beside_config
 
@@ -14,12 +21,12 @@ ORIGINS = ("path", "source", "builtin")
 GRAPH_KEYS = ("embedding", "dimensions", "unit_rows")
 GROWING_GRAPH_SNAPSHOTS = 3
 PUBLISHED = ("seeds", "phy", "phy_official", "cifar10", "cifar10_train", "cifar10n", "franti")
-_LABEL_FILE = re.compile(r"(.+\.(?i:npy|csv|tsv|txt|xlsx|parquet|gz))(?::(.+))?")
 
 
 _READING: dict[str, Any] = {
     field.name: (Several[str], []) if field.default == () else (field.type, field.default)
     for field in fields(ReadSettings)
+    if field.name != "weights"  # a study's algorithms and scores count each row once
 }
 ReadOptions: Any = create_model("ReadOptions", __base__=Settings, **_READING)
 
@@ -80,9 +87,16 @@ class DatasetSettings(ReadOptions):
             member._snapshot = number
         return series
 
+    @field_validator("column_weights", mode="wrap")
+    @classmethod
+    def _weights_as_text(cls, value: Any, validate: Callable[[Any], Any]) -> Any:
+        """A mapping such as {spend: 2}, in the form that the command takes."""
+        is_mapping = isinstance(value, dict)
+        return validate([f"{name}={x}" for name, x in value.items()] if is_mapping else value)
+
     @model_validator(mode="after")
     def _consistent(self, info: ValidationInfo) -> Self:
-        if match := _LABEL_FILE.fullmatch(self.truth or ""):
+        if match := LABEL_FILE.fullmatch(self.truth or ""):
             self._truth_file = [beside_config(match[1], info), match[2]]
         ReadSettings(**self.reading())
         if sum(bool(getattr(self, origin)) for origin in ORIGINS) != 1:
@@ -96,7 +110,7 @@ class DatasetSettings(ReadOptions):
             raise ValueError("the format cifar10n takes two sources: the images, then the labels.")
         if files > 1 and not self.is_graph and self.format not in ("franti", "cifar10n"):
             raise ValueError("several files are a series of graphs, and need `format: edges`.")
-        if self.format in ("phy", "phy_official") and self.missing == "drop":
+        if self.format in ("phy", "phy_official") and self.missing in ("drop", "auto"):
             raise ValueError("most physics rows lack a value, so missing accepts mean or median.")
         given = self.model_dump(exclude_defaults=True)
         for key in given.keys() - self._keys_that_apply():

@@ -20,7 +20,7 @@ def users_file(file: Path, reading: dict[str, Any]) -> Dataset:
 
 def labels_for(dataset: Dataset, path: str, column: str | None) -> np.ndarray:
     """From a file of labels, matched to the rows by their ids or by their order."""
-    rows, cells = len(dataset.X if dataset.kept is None else dataset.kept), dataset.cells
+    rows, cells = dataset.rows_in_file, dataset.cells
     if cells is None and dataset.ids is not None and len(dataset.ids) == rows:
         cells = pa.table({"node": dataset.ids})
     labels = read_labels(Path(path), rows, dataset.notes, column, cells)

@@ -14,6 +14,7 @@ from kmeanslab import pipeline
 from kmeanslab.errors import InputError
 from kmeanslab.hints.labels import check_classes, encode
 from kmeanslab.io.dataset import Dataset
+from kmeanslab.segment.encode import Encoding, describe_scaling, fit_encoding
 from kmeanslab.study.contents import content_hash
 from kmeanslab.study.store import Prepared, archive, on_disk
 
@@ -39,7 +40,11 @@ def prepare(
         chosen = np.sort(np.random.default_rng(0).choice(len(X), sample, replace=False))
         X, places = X[chosen], chosen if places is None else places[chosen]
         dataset.notes.append(f"A seeded sample of {sample:,} of the {len(dataset.X):,} rows.")
-    _store_rows(X, scale, Path(output.rows_file), paths)
+    one_unit = dataset.one_unit or hasattr(dataset, "edges")  # a graph's embedding
+    drawn = Dataset(X, dataset.feature_names, features=dataset.features, one_unit=one_unit)
+    encoding = _store_rows(drawn, scale, Path(output.rows_file), paths)
+    if scale == "auto" and encoding.numbers:
+        dataset.notes.append(describe_scaling(encoding))
 
     arrays = {"places": places, "edges": getattr(dataset, "edges", None)}
     arrays["ids"] = None if dataset.ids is None else dataset.ids[chosen].astype(str)
@@ -52,9 +57,9 @@ def prepare(
 
     info = {
         "n_rows": len(X),
-        "n_columns": X.shape[1],
+        "n_columns": len(encoding.owners),
         "rows_in_file": len(dataset.X if in_file is None else in_file),
-        "feature_names": dataset.feature_names,
+        "feature_names": encoding.column_names,
         "truth_names": None if dataset.truth is None else encoded("truth", dataset.truth),
         "hint_columns": {
             column: {"array": f"hints{number}", "names": encoded(f"hints{number}", labels)}
@@ -78,18 +83,20 @@ def prepare(
         logging.getLogger(__name__).info(note)
 
 
-def _store_rows(X: np.ndarray, scale: str, rows: Path, paths: list[str]) -> None:
+def _store_rows(dataset: Dataset, scale: str, rows: Path, paths: list[str]) -> Encoding:
     """A user's .npy file that can be used as it is gets a link, and no copy."""
     rows.unlink(missing_ok=True)  # never write through an earlier link
-    if scale == "none" and paths and paths[0].endswith(".npy") and _is_whole_file(X, paths[0]):
-        pipeline.scale(X, scale)  # which only checks the values
-        # To the name in the config, even if that is a link, as that is the name that is watched.
-        rows.symlink_to(Path(os.path.relpath(Path.cwd(), rows.parent.resolve()), paths[0]))
-        return
     with rows.open("w+b") as file:
-        scaled, _ = pipeline.scale(X, scale, partial(on_disk, file))
-        if not file.tell():
-            on_disk(file, len(X), [scaled])
+        encoded, encoding = fit_encoding(dataset, scale, partial(on_disk, file), by_name=False)
+        if file.tell():
+            return encoding
+        if not (paths and paths[0].endswith(".npy") and _is_whole_file(dataset.X, paths[0])):
+            on_disk(file, len(encoded), [encoded])
+            return encoding
+    rows.unlink()
+    # To the name in the config, even if that is a link, as that is the name that is watched.
+    rows.symlink_to(Path(os.path.relpath(Path.cwd(), rows.parent.resolve()), paths[0]))
+    return encoding
 
 
 def _is_whole_file(X: np.ndarray, path: str) -> bool:
