@@ -275,7 +275,8 @@ def test_an_images_hidden_pixels_are_not_clustered(kmeanslab):
 def test_help_loads_no_numeric_library():
     code = (
         "import sys; from kmeanslab.cli import main\n"
-        "for name in [], ['cluster'], ['assign'], ['quantize']: main([*name, '-h'], standalone_mode=False)\n"
+        "for name in [], ['cluster'], ['assign'], ['quantize']:\n"
+        "    main([*name, '-h'], standalone_mode=False)\n"
         "assert not {'numpy', 'numba', 'pyarrow', 'PIL'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)

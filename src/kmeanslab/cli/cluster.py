@@ -79,7 +79,7 @@ def _ks(context: click.Context, option: click.Parameter, text: str | None) -> tu
 @reading_options()
 @click.pass_context
 def command(context: click.Context, /, **options: Any) -> None:
-    """Find the segments of FILE. Write labels.csv, centres.csv, model.json, summary.json and a page.
+    """Find the segments of FILE, and write labels, centres, a model, a summary and a page.
 
     FILE is a CSV or TSV file (also compressed), a workbook, a Parquet file or folder, .npy, .npz,
     an image or an edge list; - is standard input. A COLUMN is a name, or a number from 1. --hints

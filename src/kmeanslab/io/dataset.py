@@ -61,7 +61,7 @@ class Dataset:
         return len(self.X if self.kept is None else self.kept)
 
     def name_of(self, row: int) -> str:
-        """How a reader finds a row of `X`: by its id, a column that looks like one, or its place."""
+        """How a reader finds a row of `X`: by its id, a column of names, or its place."""
         if self.ids is not None:
             return str(self.ids[row])
         in_file = row if self.kept is None else int(np.flatnonzero(self.kept)[row])

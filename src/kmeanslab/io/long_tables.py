@@ -19,7 +19,10 @@ def long_table_warning(dataset: Dataset) -> str | None:
     table = dataset.table
     if table is None or len(dataset.feature_names) > _MOST_MEASUREMENTS:
         return None
-    keys = {}
+    keys: dict[str, tuple[np.ndarray, int]] = {}
+    varying = [
+        n for n, x in zip(dataset.feature_names, dataset.X[:_ROWS].T, strict=True) if np.ptp(x)
+    ]
     for name, column in zip(table.names, table.cells.slice(0, _ROWS).columns, strict=True):
         encoded = pc.dictionary_encode(as_text(column).fill_null("")).combine_chunks()
         if 2 <= len(encoded.dictionary) <= len(column) / 2 and len(keys) < _MOST_KEYS:
@@ -27,7 +30,7 @@ def long_table_warning(dataset: Dataset) -> str | None:
     for size in (2, 3):
         for names in combinations(keys, size):
             codes, counts = zip(*(keys[name] for name in names), strict=True)
-            values = [name for name in dataset.feature_names if name not in names]
+            values = [name for name in varying if name not in names]
             labels = sorted(
                 (name for name in names if name not in dataset.feature_names),
                 key=lambda name: keys[name][1],
@@ -35,9 +38,9 @@ def long_table_warning(dataset: Dataset) -> str | None:
             if len(values) != 1 or not labels or len(codes[0]) < _FULL * np.prod(counts):
                 continue
             if len(np.unique(np.ravel_multi_index(codes, counts))) >= 0.98 * len(codes[0]):
+                each, what = " and ".join(map(repr, names)), repr(labels[0])
                 return (
-                    f"This looks like a long table, with a row for each {' and '.join(map(repr, names))}, "
-                    f"so {values[0]!r} pools the values of every {labels[0]!r}. Pivot it first, to "
-                    f"a column for each {labels[0]!r}."
+                    f"This looks like a long table, with a row for each {each}, so {values[0]!r} "
+                    f"pools the values of every {what}. Pivot it to a column for each {what}."
                 )
     return None

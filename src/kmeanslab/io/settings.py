@@ -110,7 +110,7 @@ class ReadSettings:
 
     def weights_by_column(self) -> dict[str, float]:
         """`column_weights` as a number for each name or pattern."""
-        found = {}
+        found: dict[str, float] = {}
         for text in self.column_weights:
             pairs = re.findall(r"(.+?)=\s*(\d*\.?\d+(?:e-?\d\d?)?)\s*(?:,|$)", text)
             if not pairs or not re.search(r"=\s*[\d.e-]+\s*$", text) or re.search(r"=\s*-", text):

@@ -67,7 +67,7 @@ class Encoding:
             for place, shares, length in zip(
                 self.categories, self.shares, self.lengths, strict=True
             ):
-                # The last row serves the code -1: a gap or an unseen level lies amid all the others.
+                # The last row serves the code -1: a gap or an unseen level lies amid the others.
                 points = np.vstack([np.eye(len(shares) + 1, len(shares)), shares]) * length
                 blocks.append(points[np.minimum(X[:, place], len(shares)).astype(np.int64)])
             Z = np.hstack(blocks) * self._stretch

@@ -45,7 +45,7 @@ class Model:
     sizes: ndarray
     outliers: int
     histograms: list[Histogram]
-    #: With `guided`, this places a row instead of the nearest centre, after `axes` if there are any.
+    #: With `guided`, this places a row instead of the nearest centre, after any `axes`.
     predictor: "Predictor | None" = None
     axes: Axes | None = None
     missing_values: tuple[str, ...] = ()

@@ -74,7 +74,7 @@ class Profile:
         return strong or self._strongest(self.measures, segment, NOTABLE / 2)
 
     def outcomes(self, segment: int) -> list[Measure]:
-        """The same for the other columns, and the last one's rate, where an outcome often stands."""
+        """The same for other columns, and the rate of the last, which is often an outcome."""
         found = self._strongest(self.others, segment, NOTABLE / 2)
         rates = [m for m in self.others if m.is_last and all(m is not other for other in found)]
         return found + rates * (len(rates) == 1 and rates[0].feature.kind != "category")
@@ -116,7 +116,7 @@ def profile(dataset: Dataset, analysis: Analysis, settings: ReadSettings) -> Pro
     separation = between / np.where(variance > 0, variance, np.inf)
 
     names = dataset.feature_names
-    chosen = sorted(range(count), key=lambda i: (-round(separation[i], 9), names[i]))[:MOST_COLUMNS]
+    chosen = sorted(range(count), key=lambda i: (-separation[i].round(9), names[i]))[:MOST_COLUMNS]
     columns = np.ascontiguousarray(dataset.X[rows][:, chosen].T, np.float64)
     features, groups = [dataset.features[i] for i in chosen], Groups(own, weights, k)
     measures = []

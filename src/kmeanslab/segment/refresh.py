@@ -15,7 +15,7 @@ from kmeanslab.segment.profile import Groups, Measure, Profile
 class Refresh:
     changes: pa.Table  # id, change, before, after; rows that stayed are not in it
     totals: dict[str, int]  # stayed, moved, joined and left
-    #: By a segment's name, also one that is gone: before, stayed, moved_in, moved_out, joined, left, now.
+    #: By a segment's name, also one that is gone: its rows before, their moves, and its rows now.
     flows: dict[str, dict[str, int]]
     #: Each figure as it is now, and as it was for each segment.
     shifts: list[tuple[Measure, np.ndarray]]

@@ -90,9 +90,9 @@ def segment(
         analysis,
         described,
         silhouette,
-        hinted and compare(hinted.codes, hinted.classes, analysis),
+        compare(hinted.codes, hinted.classes, analysis) if hinted else None,
         None if dataset.truth is None else compare_with_truth(dataset.truth, analysis),
-        earlier and refresh(earlier, dataset, analysis, described),
+        refresh(earlier, dataset, analysis, described) if earlier else None,
         _warnings(dataset, analysis, described, silhouette),
     )
 

@@ -181,7 +181,7 @@ def _choose(options: list[Option], rows: int) -> Choice:
         chosen = max(balanced, key=convenience)
         reason = (
             "The data has no clear groups: no usable K gives clusters much tighter than data "
-            f"without groups would. K = {chosen.k} is offered as a practical way to divide the rows."
+            f"without groups would. K = {chosen.k} is offered as a practical division."
         )
     if chosen.flaw:
         reason += f" Its partition {chosen.flaw}."
