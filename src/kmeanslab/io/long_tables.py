@@ -1,5 +1,6 @@
 """Notice a long table, whose column of values pools things that have nothing in common."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -9,6 +10,7 @@ from kmeanslab.io.dataset import Dataset
 from kmeanslab.io.write import as_text
 
 _MOST_MEASUREMENTS = 3  # the value, and perhaps a year and a numeric id
+_INDICATOR = re.compile("(?i)indicator|variable|measure|metric|series")
 _MOST_KEYS = 8
 _ROWS = 20_000
 _FULL = 0.6  # the share of all pairs of id and indicator that must be there
@@ -33,9 +35,11 @@ def long_table_warning(dataset: Dataset) -> str | None:
             values = [name for name in varying if name not in names]
             labels = sorted(
                 (name for name in names if name not in dataset.feature_names),
-                key=lambda name: keys[name][1],
+                key=lambda name: (not _INDICATOR.search(name), keys[name][1]),
             )
-            if len(values) != 1 or not labels or len(codes[0]) < _FULL * np.prod(counts):
+            # Several columns of values make a panel, unless a heading speaks of indicators.
+            is_pooled = len(values) == 1 or (values and any(map(_INDICATOR.search, labels)))
+            if not (is_pooled and labels) or len(codes[0]) < _FULL * np.prod(counts):
                 continue
             if len(np.unique(np.ravel_multi_index(codes, counts))) >= 0.98 * len(codes[0]):
                 each, what = " and ".join(map(repr, names)), repr(labels[0])

@@ -44,8 +44,10 @@ def find_rules(
     for segment in wanted:
         inside, left, best = labels[rows] == segment, mass.astype(np.float32), 0.0
         chosen: list[Condition] = []
-        while len(chosen) < MOST_CONDITIONS and mass @ inside > 0:
-            scores = 2 * (holds @ (left * inside)) / (holds @ left + mass @ inside)
+        while len(chosen) < MOST_CONDITIONS and mass[inside].any():
+            # Not a matrix product, whose threads take longer to start than these sums do.
+            hits, met = (np.einsum("ij,j->i", holds, part) for part in (left * inside, left))
+            scores = 2 * hits / (met + mass[inside].sum())
             if scores[at := int(scores.round(5).argmax())] < best + _LEAST_GAIN:
                 break
             chosen.append(conditions[at])
