@@ -103,6 +103,19 @@ def test_data_without_groups_is_called_so(kind):
     assert segmenter.profile_["share"].between(0.02, 0.85).all()
 
 
+def test_equal_rows_are_no_groups():
+    summary = Segmenter().fit(pd.DataFrame({"a": [1.5] * 20, "b": 2.5})).summary_
+    assert not summary["clear_groups"] and len(summary["segments"]) == 1
+
+
+def test_a_fill_value_changes_neither_the_segments_nor_their_descriptions():
+    frame = pd.DataFrame(datasets.make_blobs([50, 40, 30], random_state=1)[0], columns=["a", "b"])
+    clean = Segmenter().fit(frame)
+    spoilt = Segmenter().fit(pd.concat([frame, pd.DataFrame({"a": [9.97e36], "b": 0.5})]))
+    assert spoilt.labels_[:-1].tolist() == clean.labels_.tolist()
+    assert spoilt.summary_["explained"] == pytest.approx(clean.summary_["explained"], abs=0.01)
+
+
 def test_neither_the_seed_nor_the_columns_order_changes_the_result():
     X, groups = datasets.make_blobs([200, 150, 100, 70, 40], 4, random_state=3)
     frame = pd.DataFrame(X * [1, 10, 100, 1000], columns=list("abcd"))

@@ -18,7 +18,7 @@ _SAMPLE_CELLS_IN_ALL = 50_000  # in a wide table, each column has a share of the
 _YES_NO = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
 _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}|\d{1,2}:\d\d")
 _WORDY_DATE = re.compile(r"(\d\d?[ -][A-Z][a-z]{2,8}[ -]|[A-Z][a-z]{2,8} \d\d?,? )\d{2,4}\b")
-_ADVICE = "Correct it, list it in `missing_values`, or name the column in `ignore`."
+ADVICE = "Correct it, list it in `missing_values`, or name the column in `ignore`."
 _PADDED = re.compile(r"0\d+")
 
 
@@ -153,7 +153,7 @@ class Parser:
         if self.codes:
             values = np.where(np.isin(values, self.codes), np.nan, values)
         return values, fault or self._fault(
-            column, np.isinf(values), "is not a finite number", _ADVICE
+            column, np.isinf(values), "is not a finite number", ADVICE
         )
 
     def _parse_dates(self, column: Column, feature: Feature) -> tuple[np.ndarray, str | None]:
@@ -202,7 +202,7 @@ class Parser:
         mark = "point" if decimal == "." else "comma"
         wrong = f"is not a number{f' with a decimal {mark}' * bool(self.commas)}"
         return parsed.values, (
-            self._fault(column, parsed.wrong, wrong, _ADVICE)
+            self._fault(column, parsed.wrong, wrong, ADVICE)
             or self._fault(column, parsed.odd_unit, "is in another unit than the column's others")
             or self._fault(column, doubtful, either, "Correct it, or set `decimal`.")
         )

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from kmeanslab.errors import InputError
 from kmeanslab.io import numbers
-from kmeanslab.io.columns import Column, Parser
+from kmeanslab.io.columns import ADVICE, Column, Parser
 from kmeanslab.io.dataset import Feature, listing
 from kmeanslab.io.identifiers import caution_about, kind_of_numbers
 from kmeanslab.io.settings import ReadSettings
@@ -52,7 +52,7 @@ def read_known(table: Table, settings: ReadSettings, features: list[Feature]) ->
     parsed = parse_columns(table, settings, columns, features)
     for column, feature, (values, fault) in zip(columns, features, parsed, strict=True):
         if fault:
-            raise InputError(fault.replace(", or name the column in `ignore`", ""))
+            raise InputError(fault.replace(ADVICE, "Correct it, or list it in `missing_values`."))
         found[column.position] = feature, values
     return found
 

@@ -107,8 +107,11 @@ def profile(dataset: Dataset, analysis: Analysis, settings: ReadSettings) -> Pro
     rows = sample_rows(len(labels), min(MOST_ROWS, 100 * MOST_ROWS // analysis.Z.shape[1]))
     Z, own = analysis.Z[rows], labels[rows]
     weights = np.ones(len(own)) if dataset.weights is None else dataset.weights[rows]
+    fitted = own
+    if analysis.weights is not None and (has_say := analysis.weights[rows] > 0).any():
+        Z, fitted = Z[has_say], own[has_say]  # a far row would swamp the variances
     mean, deviation = mean_and_deviation(Z)
-    means, counts = label_means(Z, own, k)
+    means, counts = label_means(Z, fitted, k)
     contrasts = np.nan_to_num((means - mean) / np.where(deviation > 0, deviation, np.inf))
     owners, count = analysis.model.encoding.owners, len(dataset.features)
     variance = np.bincount(owners, deviation**2, count)

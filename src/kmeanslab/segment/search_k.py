@@ -96,6 +96,8 @@ def search_k(Z: ndarray, ks: Sequence[int], owners: ndarray, weights: ndarray | 
         tightest = logs[logs.mean(axis=1).argmin()]
         gap = _EXACT if best.cost <= 0 else float(tightest.mean()) - log(best.cost)
         centres, mass = label_means(full, best.labels, k, weights)
+        if not mass.all():  # there are fewer distinct rows than clusters
+            gap = 0.0
         options.append(
             Option(
                 k,
