@@ -4,7 +4,7 @@ import re
 
 from kmeanslab.errors import InputError
 
-SCALES = ("none", "auto", "standard", "minmax", "robust")
+SCALES = ("none", "standard", "minmax", "robust", "auto")
 TABLE_FORMATS = ("csv", "xlsx", "parquet")
 CORRUPTION_MODELS = ("uniform", "adversarial", "pair")
 MOST_KS = 1000

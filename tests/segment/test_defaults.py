@@ -103,6 +103,14 @@ def test_data_without_groups_is_called_so(kind):
     assert segmenter.profile_["share"].between(0.02, 0.85).all()
 
 
+def test_scattered_strays_get_no_segments_of_their_own():
+    rng = np.random.default_rng(0)
+    X = np.vstack([rng.normal(size=(95, 40)), np.repeat(rng.normal(0, 8, (2, 40)), [3, 2], axis=0)])
+    segmenter = Segmenter(scale="none").fit(X)
+    assert np.bincount(segmenter.labels_).min() > 3
+    assert segmenter.assign(X)["outlier"][95:].all()
+
+
 def test_equal_rows_are_no_groups():
     summary = Segmenter().fit(pd.DataFrame({"a": [1.5] * 20, "b": 2.5})).summary_
     assert not summary["clear_groups"] and len(summary["segments"]) == 1

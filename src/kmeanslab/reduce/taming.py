@@ -26,7 +26,7 @@ def sample_of(X: ndarray) -> ndarray:
 
 
 def far_limit(distances: ndarray) -> float:
-    """The distance from the middle beyond which at most 2% lie, and those far from all others."""
+    """The distance from the middle beyond which only a few lie, far from all the others."""
     count = len(distances)
     few = max(count // 50, min(3, count // 8))
     reach = np.partition(distances, count - 1 - few)[count - 1 - few]

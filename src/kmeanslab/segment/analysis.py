@@ -28,7 +28,7 @@ from kmeanslab.segment.encode import describe_scaling, fit_encoding
 from kmeanslab.segment.hinted import Hinted, compare_with_hints, encode_hints
 from kmeanslab.segment.methods import default_method
 from kmeanslab.segment.model import Model, Placed
-from kmeanslab.segment.search_k import Choice, imbalance, search_k
+from kmeanslab.segment.search_k import Choice, imbalance, search_k, stray_rows
 
 DEFAULT_KS = range(2, 11)
 _FREE_WORK = 100_000  # rows × columns × K: a fit this small is restarted, as that takes no time
@@ -82,7 +82,8 @@ def analyse(
         notes.append(describe_scaling(encoding))
     weights, far = dataset.weights, np.empty(0, np.int64)
     if codes is None and (len(ks) > 1 or encoding.method in ("tamed", "shared")):
-        weights, far = _set_aside_far_rows(Z, weights, max(ks), notes)
+        far = _far_rows(Z, weights, max(ks))
+        weights = _without(far, weights, len(Z))
 
     reduced = axes = None
     if request.pca is not None:
@@ -97,6 +98,14 @@ def analyse(
     if len(ks) > 1:
         owners = encoding.owners if reduced is None else np.arange(space.shape[1])
         choice = search_k(space, ks, owners, weights)
+        if codes is None and len(strays := stray_rows(space, choice, weights)):
+            far, weights = np.union1d(far, strays), _without(strays, weights, len(Z))
+            choice = search_k(space, ks, owners, weights)
+    if len(far):
+        notes.append(
+            f"Rows far from all others: {len(far):,}. They had no say in the centres, and are "
+            "marked as outliers of the nearest segment."
+        )
     k = ks[0] if choice is None else choice.options[0].k
     announce(f"K = {k}")
     if codes is None:
@@ -170,24 +179,23 @@ def _room_for(scratch: Path | None, shape: tuple[int, int], dtype: type) -> ndar
         return np.memmap(file, dtype, "w+", shape=shape)
 
 
-def _set_aside_far_rows(
-    Z: ndarray, weights: ndarray | None, k: int, notes: list[str]
-) -> tuple[ndarray | None, ndarray]:
-    """Weights under which a few far rows get no cluster of their own, and those rows."""
+def _far_rows(Z: ndarray, weights: ndarray | None, k: int) -> ndarray:
+    """The few rows, if any, that lie so far out that each would get a cluster of its own."""
     middle = np.median(sample_of(Z), axis=0)[None]
     distances = np.sqrt(own_distances(Z, middle, np.zeros(len(Z), np.int32)))
     is_far = distances > far_limit(distances)
     own = np.ones(len(Z)) if weights is None else weights
     # Heavy rows stand for many, so they are no outliers.
     is_light = own[is_far].mean() <= 2 * own.mean() if is_far.any() else False
-    if not is_light or np.count_nonzero(own[~is_far]) < k:
-        return weights, np.empty(0, np.int64)
-    far = np.flatnonzero(is_far)
-    notes.append(
-        f"Rows far from all others: {len(far):,}. They had no say in the centres, and are marked "
-        "as outliers of the nearest segment."
-    )
-    return np.where(is_far, 0, own), far
+    return np.flatnonzero(is_far & (is_light and np.count_nonzero(own[~is_far]) >= k))
+
+
+def _without(rows: ndarray, weights: ndarray | None, count: int) -> ndarray | None:
+    """The weights, with 0 for these rows."""
+    if len(rows):
+        weights = np.ones(count) if weights is None else weights.copy()
+        weights[rows] = 0
+    return weights
 
 
 def _fit_unhinted(

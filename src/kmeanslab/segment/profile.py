@@ -13,7 +13,7 @@ from kmeanslab.reduce.scaling import mean_and_deviation
 from kmeanslab.reduce.taming import sample_rows
 from kmeanslab.segment.analysis import Analysis
 from kmeanslab.segment.rules import Rule, find_rules
-from kmeanslab.segment.wording import percent, value_of
+from kmeanslab.segment.wording import percent, title_of, value_of
 
 NOTABLE = 0.4  # standard deviations from the overall mean
 MOST_SEGMENTS = 30  # that get a rule and typical members
@@ -50,7 +50,7 @@ class Measure:
             return f"{self.feature.name} {more if is_high else less} {self.level}"
         low, high = ("early", "late") if self.feature.kind == "date" else ("low", "high")
         degree = "" if abs(self.contrasts[segment]) >= NOTABLE else "slightly "
-        return f"{degree}{high if is_high else low} {self.label}"
+        return f"{degree}{high if is_high else low} {title_of(self.feature)}"
 
 
 @dataclass

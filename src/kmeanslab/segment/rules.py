@@ -9,7 +9,7 @@ from numpy import ndarray
 
 from kmeanslab.io.dataset import Feature
 from kmeanslab.reduce.taming import sample_rows
-from kmeanslab.segment.wording import value_of
+from kmeanslab.segment.wording import title_of, value_of
 
 MOST_CONDITIONS = 3
 _LEAST_GAIN = 0.02  # in F1, for which a rule may grow by a condition
@@ -93,5 +93,5 @@ def _in_words(conditions: list[Condition], features: list[Feature]) -> str:
     for i, test, value in sorted(conditions, key=lambda c: [c[0] for c in conditions].index(c[0])):
         if features[i].kind == "date":
             test = "is on or before" if test == "≤" else "is after"
-        parts.append(f"{features[i].name} {test} {value_of(features[i], value)}")
+        parts.append(f"{title_of(features[i])} {test} {value_of(features[i], value)}")
     return " and ".join(parts)

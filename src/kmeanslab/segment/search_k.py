@@ -15,7 +15,7 @@ from numpy import ndarray
 from kmeanslab import pipeline
 from kmeanslab.arrays import as_rows
 from kmeanslab.cluster import registry
-from kmeanslab.cluster.assign import label_means
+from kmeanslab.cluster.assign import label_means, nearest
 from kmeanslab.cluster.result import Clustering
 from kmeanslab.progress import announce
 from kmeanslab.reduce.taming import sample_rows
@@ -28,6 +28,7 @@ CLEAR_GAP = 0.1  # the logarithm of the reference's cost over the data's
 PRICE = 0.03  # the gap that a further segment must add; less beyond ten segments
 FALSE_ALARMS = 0.05  # the chance that any K stands out in data with no groups
 _SMALL = 0.05  # a share that is too small for a segment that the data does not ask for
+_FEW_ROWS = 3
 _FEW_VALUES = 12
 _FEWEST_AXES = 20
 _EXACT = 20.0  # the gap of a fit with no cost
@@ -110,6 +111,23 @@ def search_k(Z: ndarray, ks: Sequence[int], owners: ndarray, weights: ndarray | 
             )
         )
     return _choose(options, len(rows))
+
+
+def stray_rows(Z: ndarray, choice: Choice, weights: ndarray | None) -> ndarray:
+    """The rows of the chosen K's tiny clusters. K should be chosen again without them.
+
+    Such rows are not far enough out to be known beforehand, but every K spends clusters on them.
+    """
+    chosen = choice.options[0]
+    if chosen.shares[-1] == 0 or (choice.is_clear and not chosen.flaw):
+        return np.empty(0, np.int64)
+    labels = nearest(Z, chosen.centres)
+    mass = np.bincount(labels, weights, chosen.k)
+    shares, sizes = mass / mass.sum(), np.bincount(labels, minlength=chosen.k)
+    is_tiny = (shares < SMALLEST) | ((sizes <= _FEW_ROWS) & (shares < _SMALL))
+    rest = np.count_nonzero(~is_tiny[labels] & (True if weights is None else weights > 0))
+    are_few = shares[is_tiny].sum() <= 2 * _SMALL and rest >= max(o.k for o in choice.options)
+    return np.flatnonzero(is_tiny[labels] & are_few)
 
 
 def _references(

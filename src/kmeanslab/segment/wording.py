@@ -7,8 +7,6 @@ import numpy as np
 
 from kmeanslab.io.dataset import Feature
 
-_YEAR = re.compile(r"(?i)year|yr|jahr|anno|année|año")
-
 
 def number(value: float, scale: float | None = None) -> str:
     """Four digits of `scale`, or of the value itself: 1,235 and 12.35, but never 1.235e+03."""
@@ -29,6 +27,11 @@ def percent(share: float) -> str:
     return f"{share:z.0%}"
 
 
+def title_of(feature: Feature) -> str:
+    """Its name in a sentence, where a heading such as 240 would be taken for a value."""
+    return f"column {feature.name}" if re.fullmatch(r"[\d.]+", feature.name) else feature.name
+
+
 def value_of(feature: Feature, value: float) -> str:
     """A value in the file's own terms."""
     if isnan(value):
@@ -39,7 +42,7 @@ def value_of(feature: Feature, value: float) -> str:
         return str(np.datetime64(floor(value), "D"))
     if feature.kind == "yes_no" and value in (0, 1):
         return "yes" if value else "no"
-    if 1800 <= value < 2200 and (value % 1 == 0 or _YEAR.search(feature.name)):
+    if 1800 <= value < 2200:
         return f"{value:.0f}"  # it may be a year
     text = number(value)
     return text.rstrip("0").removesuffix(".") if "." in text and "e" not in text else text
