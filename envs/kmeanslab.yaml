@@ -96,6 +96,7 @@ dependencies:
       - tzdata==2026.6
       - urllib3==2.8.1
       - wrapt==2.5.2
+      - xlsxwriter==3.3.8
       - xopen==2.1.0
       - yte==1.9.4
       - zlib-ng==1.1.0 ; platform_machine == 'AMD64' or platform_machine == 'aarch64' or platform_machine == 'x86_64'

@@ -1,6 +1,6 @@
 """The examples in README.md and docs/ work, and their links lead somewhere.
 
-A page's Python blocks, and the `kmeanslab cluster` and `quantize` lines of its shell blocks, run in
+A page's Python blocks, and the `cluster`, `assign` and `quantize` lines of its shell blocks, run in
 their order in one folder. It holds examples/, a customers.csv and a photo.jpg; and the demo's
 results, if the page's code names them.
 """
@@ -33,7 +33,7 @@ def steps_of(page):
             yield code
         elif language == "sh":
             lines = code.replace("\\\n", " ").splitlines()
-            for line in filter(re.compile("kmeanslab (cluster|quantize) ").match, lines):
+            for line in filter(re.compile("kmeanslab (cluster|assign|quantize) ").match, lines):
                 yield shlex.split(line, comments=True)[1:]
 
 

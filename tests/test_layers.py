@@ -26,11 +26,10 @@ BELOW = {
     "segment": CORE | {"io"},
     "study": CORE | {"io", "segment", "image", "estimators"},
     "report": CORE | {"io", "segment", "image", "estimators", "study"},
-    "papers": CORE | {"io", "study", "report"},
+    "papers": CORE | {"io", "segment", "study", "report"},
     "segmenter": CORE | {"io", "segment", "estimators", "report"},
     "cli": CORE | {"io", "segment", "image", "estimators", "study", "report"},
 }
-SHARED = [["study", "agreement"]]  # modules that import NumPy alone
 FOREIGN_TO_ALGORITHMS = {"sklearn", "snakemake", "pandas", "matplotlib"}
 
 
@@ -53,7 +52,7 @@ def test_every_part_has_its_layer():
 @pytest.mark.parametrize("part", BELOW)
 def test_imports_point_down(part):
     for path, (package, *inside) in imports_of(part):
-        if package == "kmeanslab" and inside and inside[:2] not in SHARED:
+        if package == "kmeanslab" and inside:
             used = "estimators" if inside[0] in kmeanslab.__all__ else inside[0]
             assert used in BELOW[part] | {part}, f"{path} imports {'.'.join(inside)}"
         assert part not in CORE or package not in FOREIGN_TO_ALGORITHMS, f"{path}: {package}"

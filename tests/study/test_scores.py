@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
+from kmeanslab.hints.agreement import adjusted_rand, normalised_mutual_information
 from kmeanslab.segment.choose_k import Candidate, Silhouette, recommend, stability
 from kmeanslab.study import statistics
-from kmeanslab.study.agreement import adjusted_rand, normalised_mutual_information
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -9,9 +9,7 @@ from ..errors import InputError
 from ..options import CORRUPTION_MODELS
 
 
-def corrupt(
-    hints: ndarray, rate: float, model: str, rng: np.random.Generator, X: Any
-) -> ndarray:
+def corrupt(hints: ndarray, rate: float, model: str, rng: np.random.Generator, X: Any) -> ndarray:
     """A spoilt copy of the hints.
 
     uniform: each hint, with probability `rate`, is redrawn from all the classes.

@@ -6,7 +6,7 @@ from math import isnan, log, nan
 
 import numpy as np
 
-from kmeanslab.study.agreement import adjusted_rand
+from kmeanslab.hints.agreement import adjusted_rand
 
 SAMPLE_ROWS = 2000
 STABLE = 0.8  # the adjusted Rand index from which two repeats count as the same answer

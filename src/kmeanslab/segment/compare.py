@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from kmeanslab.errors import InputError
+from kmeanslab.hints import agreement
 from kmeanslab.hints.labels import encode
 from kmeanslab.segment.analysis import Analysis
-from kmeanslab.study import agreement
 
 
 @dataclass

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from kmeanslab.hints.agreement import confusion
 from kmeanslab.report.columns import in_words
 from kmeanslab.report.document import Figure, Section, Table
 from kmeanslab.report.study import MOST_DATASETS_DRAWN, Study, cheapest, some
 from kmeanslab.report.tables import means
-from kmeanslab.study.agreement import confusion
 from kmeanslab.study.statistics import mean_of
 
 LARGEST_CONFUSION = 200  # classes; more than that are ids, not classes

@@ -38,6 +38,7 @@ class DatasetSettings(ReadOptions):
     format: Literal["edges", *PUBLISHED] | None = None  # type: ignore[valid-type]
 
     scale: Literal[SCALES] = "none"  # type: ignore[valid-type]
+    metric: Literal["euclidean", "cosine"] = "euclidean"
     sample: int | None = Field(None, ge=1)
 
     embedding: Literal["spectral", "pairs"] = "spectral"
@@ -118,7 +119,7 @@ class DatasetSettings(ReadOptions):
         return self
 
     def _keys_that_apply(self) -> set[str]:
-        keys = {*ORIGINS, "scale", "sample"}
+        keys = {*ORIGINS, "scale", "metric", "sample"}
         if self.is_users_format:
             return set(type(self).model_fields) - set(GRAPH_KEYS)
         if self.is_graph:

@@ -9,8 +9,8 @@ import numpy as np
 
 from kmeanslab.arrays import as_rows
 from kmeanslab.cluster import registry, seeding, soft
+from kmeanslab.hints.agreement import adjusted_rand
 from kmeanslab.io.write import write_csv
-from kmeanslab.study.agreement import adjusted_rand
 
 GAP = 6.0  # the least distance between two blobs' centres, in standard deviations
 METRIC = "euclidean"  # paper A's

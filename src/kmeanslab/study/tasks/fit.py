@@ -15,8 +15,8 @@ from kmeanslab.cluster.cosine import cosine_cost, directions
 from kmeanslab.cluster.lift import lift
 from kmeanslab.cluster.result import Clustering
 from kmeanslab.cluster.rows import as_any_rows
+from kmeanslab.hints.agreement import adjusted_rand, normalised_mutual_information
 from kmeanslab.pipeline import fit_and_lift
-from kmeanslab.study.agreement import adjusted_rand, normalised_mutual_information
 from kmeanslab.study.draws import Draws, cell_seed, resolve_k
 from kmeanslab.study.running import describe
 from kmeanslab.study.store import Prepared, archive, cell_name, compact, from_json, of_repeat

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from kmeanslab.hints.agreement import accuracy, adjusted_rand, renumbered
 from kmeanslab.hints.corruption import error_rate
 from kmeanslab.io.write import write_csv
-from kmeanslab.study.agreement import accuracy, adjusted_rand, renumbered
 from kmeanslab.study.columns import COLUMNS
 from kmeanslab.study.fingerprints import installed
 from kmeanslab.study.store import Prepared, cell_name, from_json, grid_cell, of_repeat
