@@ -6,7 +6,7 @@ over many conditions does not pass for many observations.
 
 from collections.abc import Sequence
 from math import inf, nan
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,17 +24,22 @@ CELL = (
     "repeat",
 )
 TIE = 1e-9  # costs this close, relatively, differ only by rounding
+_ROUNDING = 1e-13  # what summing equal values leaves of a deviation
 # A mean cannot leave its measure's range, so an interval cut off there covers it no less often.
 RANGES = {
     **dict.fromkeys(("cost", "cost_over_yardstick", "excess", "seconds"), (0, inf)),
     **dict.fromkeys(("cost_over_best", "rank", "distinct_centres"), (1, inf)),
-    **dict.fromkeys(("nmi", "restored", "hint_error"), (0, 1)),
+    **dict.fromkeys(("accuracy", "nmi", "restored", "hint_error"), (0, 1)),
     **dict.fromkeys(("ari", "silhouette", "stability"), (-1, 1)),
 }
 
 
 class Interval(NamedTuple):
-    """A mean with its 95% interval. With one observation there is no interval, and both are NaN."""
+    """A mean with its 95% interval, whose ends are NaN where there is none.
+
+    One observation has no interval. Nor have equal ones, such as a deterministic method gives on
+    fixed hints: a width of 0 would pass for certainty.
+    """
 
     mean: float
     low: float = nan
@@ -44,6 +49,10 @@ class Interval(NamedTuple):
     @property
     def bounded(self) -> bool:
         return bool(np.isfinite(self.low))
+
+    @property
+    def constant(self) -> bool:
+        return self.n > 1 and not self.bounded
 
     def exp(self) -> "Interval":
         mean, low, high = np.exp(self[:3]).tolist()
@@ -56,7 +65,10 @@ def interval(values: ArrayLike) -> Interval:
     known = known[np.isfinite(known)]
     if len(known) < 2:
         return Interval(float(known[0]) if len(known) else nan, n=len(known))
-    mean, half = float(known.mean()), float(_half_width(known.std(ddof=1), len(known)))
+    mean, half = (
+        float(known.mean()),
+        float(_half_width(known.mean(), known.std(ddof=1), len(known))),
+    )
     return Interval(mean, mean - half, mean + half, len(known))
 
 
@@ -71,7 +83,7 @@ def summarise(rows: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataFrame
     """`mean_of` for each group, in order of appearance: the keys, then mean, low, high and n."""
     repeats = rows.groupby([*by, "repeat"], sort=False, dropna=False)[value].mean()
     table = repeats.groupby(list(by), sort=False, dropna=False).agg(["mean", "std", "count"])
-    half = _half_width(table.pop("std"), table["count"])
+    half = _half_width(table["mean"], table.pop("std"), table["count"])
     least, most = RANGES.get(value, (-inf, inf))
     table["low"] = (table["mean"] - half).clip(least, most)
     table["high"] = (table["mean"] + half).clip(least, most)
@@ -110,16 +122,22 @@ def intervals(summary: pd.DataFrame) -> pd.Series:
     return pd.Series([Interval(*row) for row in fields], index=summary.index, dtype=object)
 
 
-def ranks(rows: pd.DataFrame, value: str = "cost") -> pd.Series:
+def ranks(rows: pd.DataFrame, losses: pd.Series) -> pd.Series:
     """Each row's rank among the algorithms of its cell: 1 is the lowest, and ties share a mean."""
     cell = _cell_numbers(rows)
-    scale = rows[value].abs().groupby(cell).transform("min").where(lambda least: least > 0, 1)
-    return (rows[value] / scale / TIE).round().groupby(cell).rank()
+    return rounded(losses, losses.abs().groupby(cell).transform("median")).groupby(cell).rank()
+
+
+def rounded(values: Any, scale: pd.Series) -> Any:
+    """Whole numbers in the order of the values, and equal where only rounding parts those."""
+    return (values / scale.where(scale > 0, 1) / TIE).round()
 
 
 def shared_by_all(rows: pd.DataFrame) -> pd.DataFrame:
     """The cells that have the most algorithms, so that none gains by failing at the hard ones."""
     cell = _cell_numbers(rows)
+    if len(rows) == cell.nunique() * rows.algorithm.nunique():
+        return rows
     present = rows.algorithm.groupby(cell).agg(frozenset)
     return rows[cell.map(present) == max(present, key=len)]
 
@@ -139,7 +157,8 @@ def _with_logs(pairs: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _half_width(deviation: ArrayLike, n: ArrayLike) -> np.ndarray:
+def _half_width(mean: ArrayLike, deviation: ArrayLike, n: ArrayLike) -> np.ndarray:
     n = np.asarray(n, dtype=np.float64)
+    deviation = np.where(np.greater(deviation, _ROUNDING * np.abs(mean)), deviation, nan)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return stdtrit(n - 1, 0.975) * np.asarray(deviation) / np.sqrt(n)
+        return stdtrit(n - 1, 0.975) * deviation / np.sqrt(n)
