@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 from urllib.parse import unquote, urlparse
@@ -12,17 +13,24 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 from playwright.sync_api import sync_playwright
-from projects import Project, overlapping_groups
+from projects import ROOT, Project, overlapping_groups
+from typeset import compile_article
 
-from kmeanslab.report import clustering, style
+from kmeanslab.report import clustering, narrow, style
 from kmeanslab.report.document import Figure
 from kmeanslab.report.index import read_summary
+from kmeanslab.report.publish import NARROW_DPI
 
 pytestmark = pytest.mark.slow
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+A4 = 718  # pixels between a browser's usual margins
+CLIPPED = """[...document.querySelectorAll('main, main div, td, pre')]
+    .filter(box => box.clientWidth && box.scrollWidth > box.clientWidth + 1)
+    .map(box => box.innerText.slice(0, 60))"""
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +39,11 @@ def browser():
         pytest.skip("needs chromium on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@cache
+def anchors(path):
+    return re.findall(' id="(.*?)"', path.read_text())
 
 
 def faults(browser, path):
@@ -44,13 +57,19 @@ def faults(browser, path):
         "[...document.images].filter(i => !i.naturalWidth || !i.alt).map(i => `image: ${i.alt}`)"
     )
     for link in map(urlparse, page.evaluate("[...document.links].map(a => a.href)")):
-        there = link.scheme == "file" and Path(unquote(link.path)).is_file()
-        if not there or (link.fragment and page.locator(f"[id='{link.fragment}']").count() != 1):
+        target = Path(unquote(link.path))
+        there = link.scheme == "file" and target.is_file()
+        if not there or (link.fragment and anchors(target).count(link.fragment) != 1):
             found.append(f"link: {link.geturl()}")
-    for width in (1280, 360):
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    for width, media in ((1280, "screen"), (390, "screen"), (A4, "print")):
+        page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 800})
         if page.evaluate("document.documentElement.scrollWidth") > width:
             found.append(f"wider than {width} pixels")
+        if width < 1280:
+            found += [f"clipped at {width} pixels: {text}" for text in page.evaluate(CLIPPED)]
+    page.emulate_media(media="screen")
     found += [
         f"text: {word}" for word in page.inner_text("body").split() if word in ("nan", "None")
     ]
@@ -63,16 +82,17 @@ def test_the_check_finds_each_kind_of_fault(browser, tmp_path):
     path = tmp_path / "bad.html"
     path.write_text(
         "<img src=gone.png alt=x><a href=#gone>nan</a><p style='width: 500px'>wide</p>"
+        "<main><div style='overflow: auto; width: 9px'>cut</div></main>"
         "<script>console.error('x'); undefined.x</script>"
     )
     kinds = {fault.split(":")[0].split()[0] for fault in faults(browser, path)}
-    assert kinds == {"console", "error", "request", "image", "link", "wider", "text"}
+    assert kinds == {"console", "error", "request", "image", "link", "wider", "clipped", "text"}
 
 
 @pytest.mark.sample
 def test_the_demos_pages_are_whole(browser, demo_results):
     pages = sorted(demo_results.glob("*/report.html"))
-    assert len(pages) == 5
+    assert len(pages) == 6
     for path in [demo_results / "report.html", *pages]:
         assert faults(browser, path) == [], path
     for path in pages:
@@ -85,10 +105,61 @@ def test_the_demos_pages_are_whole(browser, demo_results):
     assert set(pd.read_csv(demo_results / "demo_images/tables/claims.csv").verdict) == {"holds"}
 
 
-def collisions(draw):
+@pytest.fixture(scope="module")
+def paper(tmp_path_factory):
+    """The worked example's study."""
+    folder = tmp_path_factory.mktemp("paper")
+    shutil.copytree(ROOT / "examples/paper", folder, dirs_exist_ok=True)
+    config = yaml.safe_load((folder / "config.yaml").read_text())
+    config["studies"]["paper"] |= {"dataset": ["wine", "breast_cancer", "iris"], "repeats": 2}
+    Project(folder, config).run()
+    return folder / "results/paper"
+
+
+@pytest.mark.sample
+def test_a_page_shows_every_data_set_and_algorithm(browser, demo_results, paper):
+    assert faults(browser, paper / "report.html") == []
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    for folder in [paper, *(path.parent for path in demo_results.glob("*/study.json"))]:
+        page.goto((folder / "report.html").as_uri())
+        runs, words = pd.read_csv(folder / "runs.csv"), re.findall(r"\w+", page.inner_text("body"))
+        assert {*runs.dataset, *runs.algorithm} <= set(words), folder
+        # A phone gets figures in which the smallest text, of 7 points, has at least 9 pixels.
+        for shown, natural in page.evaluate(
+            "[...document.images].map(image => [image.clientWidth, image.naturalWidth])"
+        ):
+            assert 7 / 72 * NARROW_DPI * shown / natural >= 9
+
+
+@pytest.mark.sample
+def test_a_long_table_can_be_filtered_and_sorted(browser, paper):
+    page = browser.new_page()
+    page.goto((paper / "report.html").as_uri())
+    table = page.locator("#table-summary")
+    table.locator("summary").click()
+    table.locator("input").fill("iris trimmed")
+    table.get_by_role("button", name="Accuracy").click()
+    place = table.locator("th").all_inner_texts().index("Accuracy") + 1
+    cells = table.locator(f"tbody tr:visible td:nth-child({place})").all_inner_texts()
+    runs = pd.read_csv(paper / "runs.csv").query("dataset == 'iris' and algorithm == 'trimmed'")
+    means = sorted(100 * runs.groupby(["predictor", "param_trim"]).accuracy.mean())
+    assert [float(cell.split("%")[0]) for cell in cells] == pytest.approx(means, abs=0.006)
+
+
+@pytest.mark.sample
+def test_the_examples_tables_and_figures_fit_into_an_article(paper):
+    labels = compile_article(paper.parent)
+    assert {"tab:paper:across_datasets", "fig:paper:critical_difference"} <= labels
+
+
+def collisions(draw, stacked=False):
     """The texts of a figure that cover each other or leave it."""
     with matplotlib.rc_context(style.RC):
         figure = draw()
+        if stacked:
+            FigureCanvasAgg(figure).draw()
+            figure.set_layout_engine("none")
+            narrow.stack(figure)
         renderer = FigureCanvasAgg(figure).get_renderer()
         figure.draw_without_rendering()
         drawn, draw_text = [], renderer.draw_text
@@ -101,16 +172,19 @@ def collisions(draw):
 
 
 @pytest.mark.sample
-def test_no_text_of_a_figure_overlaps(demo_results):
+def test_no_text_of_a_figure_overlaps(demo_results, paper):
     def crowded():
         figure, axes = style.panels(3)
         axes[0].set_xticks([0, 0.01, 1], ["one", "two", ""])
         return figure
 
     assert collisions(crowded) == [("one", "two")]
-    for section in clustering.report(demo_results / "demo_digits").sections:
-        for block in section.blocks:
-            assert not isinstance(block, Figure) or collisions(block.draw) == [], block.name
+    for folder in (demo_results / "demo_digits", paper):
+        blocks = [block for part in clustering.report(folder).sections for block in part.blocks]
+        for figure in (block for block in blocks if isinstance(block, Figure)):
+            assert collisions(figure.draw) == [], figure.name
+            on_a_phone = collisions(figure.draw_narrow or figure.draw, not figure.draw_narrow)
+            assert on_a_phone == [], figure.name
 
 
 @pytest.mark.sample
@@ -120,7 +194,7 @@ def test_snakemakes_own_report_has_our_captions_and_categories(demo_results, tmp
         page = archive.read("report/report.html").decode()
     assert "Zero components leave the mean colour" in page
     categories = json.loads(re.search(r"var categories = (.*?);", page)[1])
-    assert len(categories) == 5
+    assert len(categories) == 6
     assert "results/demo_wine/figures/ranking.png" in categories["demo_wine"]["Figures"]
     assert "results/demo_blobs/tables/claims.csv" in categories["demo_blobs"]["Tables"]
 

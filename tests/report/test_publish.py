@@ -1,21 +1,25 @@
 """Users' text stays text in every output."""
 
 import shutil
-import subprocess
+import tarfile
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 from docutils.core import publish_doctree
 from PIL import Image
+from projects import ROOT
+from typeset import compile_article
 
 from kmeanslab.papers import digest
 from kmeanslab.report import style
 from kmeanslab.report.columns import cell, in_words
-from kmeanslab.report.document import Figure, Provenance, Report, Section, Table
+from kmeanslab.report.document import Claimant, Figure, Provenance, Report, Section, Table
 from kmeanslab.report.index import write_index
 from kmeanslab.report.palette import BUILT_IN, looks
 from kmeanslab.report.publish import publish
-from kmeanslab.study.claims import Claim
+from kmeanslab.study.claims import Case, claim
 from kmeanslab.study.statistics import Interval
 
 AWKWARD = [
@@ -34,17 +38,25 @@ def folder(tmp_path_factory):
 
     text = " ".join(AWKWARD)
     frame = pd.DataFrame({"name": AWKWARD, "cost": [Interval(-1.5, -2, -1, 3)] * len(AWKWARD)})
+    wide = pd.DataFrame(1234.5678 * np.arange(900).reshape(30, 30)).add_prefix("a_long_name_")
     blocks = [
         text,
         Figure("drawn", text, text, draw),
         Table("short", text, text, frame, headline=True),
-        Table("long", text, text, pd.concat([frame] * 4)),
+        Table("long", text, text, pd.concat([frame] * 40)),
+        Table("wide", "Wide", "", wide, bold=wide > 1e6),
     ]
-    claims = [Claim(text, text, Interval(1, 0.5, 1.5, 3), "below", 2)]
+    claims = claim(text, "one case", [Case(text, text, text, Interval(1, 0.5, 1.5, 3), "below", 2)])
     provenance = Provenance({text: text}, text, [{"name": text}], {text: text}, {text: text})
     folder = tmp_path_factory.mktemp("root") / "results" / "seeds"
     publish(
-        Report(text, text, {text: text}, [Section(text, blocks, [text], claims, text)], provenance),
+        Report(
+            text,
+            text,
+            {text: text},
+            [Section(text, blocks, [text], claims, Claimant(text, text))],
+            provenance,
+        ),
         folder,
     )
     write_index(folder.parent, ["seeds"])
@@ -81,28 +93,48 @@ def test_the_digest_has_the_verdicts_and_names_what_is_missing(folder):
     page, readme = (root / "docs/results.md").read_text(), (root / "README.md").read_text()
     assert "| holds |" in page
     assert "−1.5 [−2, −1]" in page
-    assert "were not run: robustness, blobs" in page
+    assert "were not run: classes, robustness, blobs" in page
     assert (root / "docs/figures/seeds.png").stat().st_size < 100_000
-    assert "the one claim judged holds." in readme
+    assert "the one claim holds." in readme
     assert "stale" not in readme
     assert readme.endswith("<!-- end of findings -->\nb")
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_latex_tables_compile(folder, tmp_path):
-    tables = "\n".join(path.read_text() for path in sorted(folder.glob("tables/*.tex")))
-    start = r"\documentclass{article}\usepackage{booktabs,graphicx,longtable}\begin{document}"
-    (tmp_path / "all.tex").write_text(f"{start}\n{tables}\n\\end{{document}}")
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
-    assert done.returncode == 0, done.stdout[-2000:]
-    log = (tmp_path / "all.log").read_text(errors="replace")
-    assert "Missing character" not in log
-    assert "Float too large" not in log
+def test_two_studies_fit_into_a_plain_article(folder, tmp_path):
+    for name in ("one", "other_study"):
+        report = Report("", "", {}, [], Provenance({}, "", [], {}, {}))
+        table = Table("short", "Short", "", pd.DataFrame({"cost_over_best": [1.23456]}))
+        publish(replace(report, sections=[Section("", [table])]), tmp_path / name)
+        assert "1.2346" in (tmp_path / name / "report.html").read_text()
+        assert "1.2346" in (tmp_path / name / "tables/short.tex").read_text()
+    shutil.copytree(folder, tmp_path / "seeds")
+    labels = compile_article(tmp_path)
+    assert {"tab:one:short", "tab:other_study:short", "tab:seeds:long", "fig:seeds:drawn"} <= labels
+    assert r"\textbf{1.1099e6}" in (folder / "tables/wide.tex").read_text()
+
+
+def test_the_index_lists_the_studies_of_the_release(tmp_path):
+    with tarfile.open(ROOT / "tests/released/v1/project.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    folders = [path.parent for path in tmp_path.glob("**/results/*/summary.json")]
+    write_index(folders[0].parent, [folder.name for folder in folders])
+    page = (folders[0].parent / "report.html").read_text()
+    assert all(f'href="{folder.name}/report.html"' in page for folder in folders)
+
+
+def test_the_index_leads_to_claims_and_figures(folder):
+    index, page = ((path / "report.html").read_text() for path in (folder.parent, folder))
+    for anchor in ("claim-1", "figure-drawn", "table-long"):
+        assert f'href="seeds/report.html#{anchor}"' in index
+        assert f'id="{anchor}"' in page
+
+
+def test_a_long_table_has_all_its_rows(folder):
+    assert (folder / "report.html").read_text().count("<tr>") > 41 * len(AWKWARD)
 
 
 def test_one_observation_shows_no_interval():
-    assert cell(Interval(2.5)) == ("2.5", "")
+    assert cell(Interval(2.5)) == ("2.5", "", False)
     assert in_words(Interval(2.5)) == "2.5"
     assert in_words(Interval(2.5, 1, 4, 3)) == "2.5 (95% interval 1 to 4)"
 

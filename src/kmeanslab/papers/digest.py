@@ -12,14 +12,17 @@ from typing import Any
 from PIL import Image
 
 from kmeanslab.report import verdicts
-from kmeanslab.report.index import all_claims, read_summary, small_figure
+from kmeanslab.report.index import read_summary, small_figure
+from kmeanslab.study.claims import HOLDS
 
 STUDIES = (
-    *("robustness", "seeds", "blobs", "images"),
+    *("classes", "robustness", "seeds", "blobs", "images"),
     *("oregon", "phy", "cifar10", "cifar10_resnet18"),
 )
-WITH_FIGURE = ("robustness", "seeds", "blobs", "oregon", "cifar10")
-IN_README = {"robustness": 2, "cifar10": 1, "seeds": 1}  # how many of each study's first findings
+WITH_FIGURE = ("classes", "robustness", "seeds", "blobs", "oregon", "cifar10")
+# How many of each study's first findings. They are chosen by topic, whichever way they fall.
+IN_README = {"classes": 2, "robustness": 4, "seeds": 1, "oregon": 1, "phy": 1, "cifar10": 1}
+MOST_CASES = 12
 README_BLOCK = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- end of findings -->)", re.DOTALL)
 INTRODUCTION = """# Results
 
@@ -48,8 +51,9 @@ def write_digest(root: Path) -> list[str]:
             picture = picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1)
             picture.save(figures / f"{name}.png", optimize=True)
 
-    tallies = list(verdicts.tallies(all_claims(studies)).values())
-    parts = [INTRODUCTION, _bullets(tallies)]
+    claims = verdicts.merged(studies)
+    tallies = list(verdicts.tallies(claims).values())
+    parts = [INTRODUCTION, _bullets(tallies), *_verdicts(claims)]
     if missing:
         parts.append(f"These studies were not run: {', '.join(missing)}.\n")
     parts += [part for study in studies for part in _study(study)]
@@ -62,6 +66,28 @@ def write_digest(root: Path) -> list[str]:
     return missing
 
 
+def _verdicts(claims: list[verdicts.Worded]) -> Iterator[str]:
+    for source in dict.fromkeys(claim["source"] for claim in claims):
+        own = [claim for claim in claims if claim["source"] == source]
+        yield f"## {_text(source)}\n\n{_text(own[0]['citation'])}\n"
+        keys = ("statement", "verdict", "needs", "count")
+        rows = [[*(claim[key] for key in keys), ", ".join(claim["links"])] for claim in own]
+        yield _table(["Claim", "Verdict", "Needs", "Cases", "Studies"], rows)
+
+
+def _cases(claim: verdicts.Worded) -> Iterator[str]:
+    """All of a claim's cases if they are few, and otherwise those that go against it."""
+    cases = claim["cases"]
+    text = f"**{_text(claim['statement'])}:** {verdicts.tally(verdicts.counts(cases), 'case')}."
+    if len(cases) > MOST_CASES and (cases := [c for c in cases if c["verdict"] != HOLDS]):
+        text += " These are the ones that do not clearly hold."
+    yield f"{text} {_text(claim['note'])}".strip() + "\n"
+    if cases:
+        keys = ("dataset", "setting", "measure", "evidence", "holds_if", "verdict")
+        rows = [[case[key] for key in keys] for case in cases]
+        yield _table(["Data set", "Setting", "Measure", "Evidence", "Holds if", "Verdict"], rows)
+
+
 def _study(study: Summary) -> Iterator[str]:
     name = study["name"]
     facts = "; ".join(f"{key}: {value}" for key, value in study["facts"].items())
@@ -70,13 +96,13 @@ def _study(study: Summary) -> Iterator[str]:
     if name in WITH_FIGURE:
         caption = _text(study["captions"][f"figures/{study['cover']}"])
         yield f"![{caption.partition('. ')[0]}](figures/{name}.png)\n\n{caption}\n"
-    if study["claims"]:
-        keys = ("statement", "verdict", "measure", "evidence", "holds_if")
-        rows = [[claim[key] for key in keys] for claim in study["claims"]]
-        yield _table(["Claim", "Verdict", "Measure", "Evidence", "Holds if"], rows)
+    for claim in study["claims"]:
+        yield from _cases(claim)
     for table in study["headline_tables"]:
         yield _text(study["captions"][f"tables/{table['name']}"]) + "\n"
-        yield _table(table["headings"], [[" ".join(cell) for cell in row] for row in table["rows"]])
+        yield _table(
+            table["headings"], [[" ".join(cell[:2]) for cell in row] for row in table["rows"]]
+        )
 
 
 def _bullets(sentences: Sequence[str]) -> str:

@@ -29,11 +29,22 @@ COLUMNS = {
     "cost_ratio": Column("Cost ratio", ".4f"),
     "original_ratio": Column("Cost ratio, original space", ".4f"),
     "reduced_ratio": Column("Cost ratio, reduced space", ".4f"),
-    "stepped_ratio": Column("Cost ratio, same last step", ".4f"),
+    "stepped_ratio": Column("Cost ratio, same last step (decides)", ".4f"),
     "time_ratio": Column("Time ratio", ".3g"),
     "seconds": Column("Seconds", ".3g"),
     "rank": Column("Mean rank", ".2f"),
     "cheaper": Column("Cheaper in", ".0%"),
+    "better": Column("Better in", ".0%"),
+    "accuracy": Column("Accuracy", ".2%"),
+    "datasets": Column("Data sets"),
+    "runner_up": Column("Runner-up"),
+    "rank_difference": Column("Difference in mean rank", ".2f"),
+    "statistic": Column("Friedman's χ²", ".2f"),
+    "critical_difference": Column("Critical difference", ".2f"),
+    "p_value": Column("p", ".2g"),
+    "p_nemenyi": Column("p, Nemenyi", ".2g"),
+    "p_wilcoxon": Column("p, Wilcoxon", ".2g"),
+    "p_holm": Column("p, Wilcoxon and Holm", ".2g"),
     "tied": Column("Tied in", ".0%"),
     "ari": Column("Adjusted Rand index", ".4f"),
     "nmi": Column("Normalised mutual information", ".4f"),
@@ -66,25 +77,41 @@ COLUMNS = {
     "autoencoder_psnr": Column("Autoencoder's PSNR (dB)", ".2f"),
     "hard_psnr": Column("Hard PSNR (dB)", ".2f"),
     "soft_psnr": Column("Soft PSNR (dB)", ".2f"),
-    "worst_over_best": Column("Worst cost / best known", ".4f"),
-    "worst_over_rivals": Column("Worst cost / best rival's", ".4f"),
-    "least_restored": Column("Least share restored", ".1%"),
+    "worst_over_best": Column("Cost / best known", ".4f"),
+    "worst_over_rivals": Column("Cost / cheapest published method's, at least 1", ".4f"),
+    "least_restored": Column("Share in their k-means cluster", ".4f"),
 }
 MISSING = "–"
+NO_SPREAD = "no spread"
+_OWN = "own:"
 
 
 class Cell(NamedTuple):
     text: str
     bounds: str = ""
+    bold: bool = False
+
+
+def own(name: str) -> str:
+    """The key of a column that a user named, which so cannot be mistaken for one of ours."""
+    return _OWN + name
+
+
+def public(key: str) -> str:
+    return key.removeprefix(_OWN)
 
 
 def column(name: str) -> Column:
+    if name.startswith(_OWN):
+        return Column(public(name))
     return COLUMNS.get(name) or Column(name.replace("_", " ").capitalize())
 
 
 def cell(value: Any, spec: str = ",.5g") -> Cell:
     if isinstance(value, Interval):
         mean, low, high = (cell(float(number), spec).text for number in value[:3])
+        if value.constant:
+            return Cell(mean, NO_SPREAD)
         return Cell(mean, f"[{low}, {high}]" if value.bounded and low != high else "")
     if isinstance(value, bool | np.bool_):
         return Cell("yes" if value else "no")
@@ -104,17 +131,35 @@ def typeset(number: str) -> str:
 
 def in_words(value: Interval, spec: str = ".4g") -> str:
     """A mean for a sentence, with its interval where it has one that shows."""
-    mean, bounds = cell(value, spec)
+    mean, bounds, _ = cell(value, spec)
+    if value.constant:
+        return f"{mean} in every repeat"
     return f"{mean} (95% interval {bounds[1:-1].replace(', ', ' to ')})" if bounds else mean
+
+
+def digits(value: float, count: int = 2) -> str:
+    """A number rounded to this many digits, and written without an exponent if it can be."""
+    return typeset(f"{float(f'{value:.{count}g}'):z,g}")
+
+
+def above(ratio: float) -> str:
+    """A ratio of costs as a reader would say it: "0.54% above", "35% below" or "8.6 times"."""
+    if abs(ratio - 1) < 1e-4:
+        return "within 0.01% of"
+    if not 0.1 < ratio < 2:
+        return f"{digits(ratio)} times"
+    return f"{digits(100 * abs(ratio - 1))}% {'above' if ratio > 1 else 'below'}"
 
 
 def duration(seconds: float) -> str:
     value, unit = (seconds, "s") if seconds >= 1 else (1000 * seconds, "ms")
-    return f"{float(f'{value:.2g}'):,g} {unit}"
+    return f"{digits(value)} {unit}"
 
 
-def listed(names: list[str], code: bool = False) -> str:
+def listed(names: list[str], code: bool = False, most: int = 12) -> str:
     names = [f"`{name}`" for name in names] if code else names
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 

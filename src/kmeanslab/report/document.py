@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure as Drawing
 
+from kmeanslab.report.columns import Column
 from kmeanslab.study.claims import Claim
 
 
@@ -17,6 +18,7 @@ class Figure:
     caption: str
     draw: Callable[[], Drawing]
     answers: str = ""  # the paper's figure, such as "Paper A, Figure 3"
+    draw_narrow: Callable[[], Drawing] | None = None  # for a phone, if stacking panels won't do
 
 
 @dataclass(frozen=True)
@@ -30,17 +32,23 @@ class Table:
     answers: str = ""
     folded: bool = False  # detail that the page shows only on a click
     headline: bool = False  # also shown in the digest of all studies
+    columns: dict[str, Column] = field(default_factory=dict)  # where `columns.py` cannot know
+    bold: pd.DataFrame | None = None  # true for the cells to stress, in some of the columns
+
+
+class Claimant(NamedTuple):
+    name: str = ""  # such as "Paper A"
+    citation: str = ""
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
     blocks: list[Figure | Table | str]
-    findings: list[str] = field(
-        default_factory=list
-    )  # for the top of the page; `names` in backticks
+    #: For the top of the page, with `names` in backticks.
+    findings: list[str] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
-    claimant: str = ""  # whose claims they are, such as "Paper A"
+    claimant: Claimant = field(default_factory=Claimant)
 
 
 @dataclass(frozen=True)
@@ -60,3 +68,4 @@ class Report:
     sections: list[Section]
     provenance: Provenance
     cover: str = ""  # the figure that stands for the study; by default its first
+    methods: dict[str, str] = field(default_factory=dict)  # a sentence for each algorithm

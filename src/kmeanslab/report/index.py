@@ -10,6 +10,7 @@ from PIL import Image
 
 from kmeanslab.io.atomic import writing
 from kmeanslab.report import verdicts
+from kmeanslab.report.methods import BUILT_IN
 from kmeanslab.report.page import embedded, render
 from kmeanslab.study.outputs import StudyOutputs
 
@@ -33,11 +34,18 @@ def write_index(results: Path, names: Iterable[str]) -> None:
     studies = list(map(read_summary, folders))
     for study, folder in zip(studies, folders, strict=True):
         study["thumbnail"] = _thumbnail(folder, study["cover"])
-        study["counts"] = verdicts.counts(study["claims"])
+        study["contents"] = _contents(study["captions"])
         study["outdated"] = (folder / "study.json").exists() and StudyOutputs(folder).outdated()
-    claims = all_claims(studies)
-    tallies = verdicts.tallies(claims)
-    page = render("index.html", title="Results", studies=studies, claims=claims, tallies=tallies)
+    claims = verdicts.merged(studies)
+    explained = " ".join(text for study in studies for text in study.get("methods", {}).values())
+    page = render(
+        "index.html",
+        title="Results",
+        studies=studies,
+        claims=claims,
+        tallies=verdicts.tallies(claims),
+        methods={name: text for name, text in BUILT_IN.items() if text in explained},
+    )
     with writing(results / "report.html") as draft:
         draft.write_text(page, encoding="utf-8")
 
@@ -49,5 +57,10 @@ def _thumbnail(folder: Path, cover: str | None) -> str | None:
     return embedded(content.getvalue(), "webp")
 
 
-def all_claims(studies: list[dict[str, Any]]) -> list[verdicts.Worded]:
-    return [claim | {"study": study["name"]} for study in studies for claim in study["claims"]]
+def _contents(captions: dict[str, str]) -> dict[str, str]:
+    """The title of each figure and table, by its anchor on the study's page."""
+    return {
+        path.replace("s/", "-", 1): caption.partition(". ")[0]
+        for path, caption in captions.items()
+        if path not in ("tables/claims", "tables/cases")
+    }

@@ -1,12 +1,17 @@
-"""Tables as LaTeX. They need booktabs, graphicx and longtable, and compile with any engine."""
+"""Tables and figures as LaTeX. They need booktabs and graphicx, and compile with any engine."""
 
+import re
 import textwrap
 import unicodedata
+from math import ceil
+
+import numpy as np
 
 from kmeanslab.report.columns import Cell
 from kmeanslab.report.tables import Layout
 
-ROWS_ON_A_PAGE = 18
+LINES_ON_A_PAGE = 34
+WIDEST = 124  # characters across a plain article, once a table has shrunk as far as is legible
 HEADING_WIDTH = 12  # characters
 LONG_TEXT = 36  # characters, from which a column wraps
 SHRINK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
@@ -53,42 +58,83 @@ def _escape(sign: str) -> str:
 
 
 def latex_table(layout: Layout, caption: str, label: str) -> str:
-    """A short table floats, and shrinks if it is wider than the text. A long one breaks pages."""
+    """A table in pieces, none wider than the text or taller than a page. One piece floats."""
+    pieces = [
+        _tabular(layout, columns, rows) for columns in _bands(layout) for rows in _pages(layout)
+    ]
+    title = _caption(caption, f"tab:{label}") + r"\smallskip"
+    if len(pieces) == 1:
+        lines = [r"\begin{table}[htbp]", r"\centering", title, *pieces, r"\end{table}"]
+    else:
+        # LaTeX holds only so many floats, so these pieces stand in the text.
+        pieces[0] = rf"\expandafter\def\csname @captype\endcsname{{table}}{title}" "\n" + pieces[0]
+        start, end = r"\par\medskip\noindent\begin{minipage}{\linewidth}", r"\end{minipage}\par"
+        lines = [line for piece in pieces for line in (start, r"\centering", piece, end)]
+    return "\n".join([r"% Needs \usepackage{booktabs,graphicx}", *lines, ""])
 
+
+def latex_figure(name: str, caption: str, label: str) -> str:
+    """A float that finds the figure's PDF in the folder of its own file."""
+    include = r"\includegraphics[width=\linewidth,height=0.7\textheight,keepaspectratio]"
+    beside = rf"\CurrentFilePath/{name}.pdf"
+    return "\n".join(
+        [
+            r"% Needs \usepackage{graphicx}",
+            r"\begin{figure}[htbp]",
+            r"\centering\providecommand\CurrentFilePath{.}",
+            rf"\IfFileExists{{{beside}}}{{{include}{{{beside}}}}}{{{include}{{{name}.pdf}}}}",
+            _caption(caption, f"fig:{label}"),
+            r"\end{figure}",
+            "",
+        ]
+    )
+
+
+def _caption(text: str, label: str) -> str:
+    """Long names cannot be hyphenated, so the lines may be loose."""
+    plain = re.sub(r"`([\w.+-]+)`", r"\1", text.strip())
+    return rf"\sloppy\caption{{{escape(plain)}}}\label{{{label}}}"
+
+
+def _bands(layout: Layout) -> list[list[int]]:
+    """The columns in groups that stay legible at the text's width. Each repeats the rows' names."""
+    names, rest = list(range(layout.keys)), range(layout.keys, len(layout.headings))
+    widths = [min(width, LONG_TEXT) + 2 for width in layout.widths]
+    room = max(WIDEST - sum(widths[: layout.keys]), WIDEST // 3)
+    count = min(ceil(sum(widths[layout.keys :]) / room), len(rest))
+    return [names + band.tolist() for band in np.array_split(rest, max(count, 1))]
+
+
+def _pages(layout: Layout) -> list[list[list[Cell]]]:
+    pages: list[list[list[Cell]]] = [[]]
+    lines = 0
+    for row in layout.rows:
+        height = max(ceil(len(cell.text) / LONG_TEXT * 1.3) + bool(cell.bounds) for cell in row)
+        if pages[-1] and lines + height > LINES_ON_A_PAGE:
+            pages.append([])
+            lines = 0
+        pages[-1].append(row)
+        lines += height
+    return pages
+
+
+def _tabular(layout: Layout, columns: list[int], rows: list[list[Cell]]) -> str:
     def line(cells: list[str]) -> str:
         return " & ".join(cells) + r" \\"
 
-    columns = [_alignment(layout, index) for index in range(len(layout.headings))]
-    headings = [_heading(*both) for both in zip(layout.headings, layout.numeric, strict=True)]
-    title = rf"\caption{{{escape(caption)}}}\label{{tab:{label}}}"
-    head = [r"\toprule", line(headings), r"\midrule"]
-    body = [*(line([_set(cell) for cell in row]) for row in layout.rows), r"\bottomrule"]
-    spec = f"{{{''.join(columns)}}}"
-    if len(layout.rows) > ROWS_ON_A_PAGE:
-        start = [
-            r"{\scriptsize\setlength\tabcolsep{3pt}",
-            r"\begin{longtable}" + spec,
-            title + r"\\",
-        ]
-        lines = [*start, *head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}}"]
-    else:
-        start = [r"\begin{table}", r"\centering\small", title + r"\smallskip"]
-        lines = [
-            *start,
-            SHRINK + r"{\begin{tabular}" + spec,
-            *head,
-            *body,
+    spec = "".join("r" if layout.numeric[index] else "l" for index in columns)
+    wraps = [width > LONG_TEXT for width in layout.widths]
+    return "\n".join(
+        [
+            SHRINK + r"{\small\setlength\tabcolsep{4pt}\begin{tabular}{" + spec + "}",
+            r"\toprule",
+            line([_heading(layout.headings[index], layout.numeric[index]) for index in columns]),
+            r"\midrule",
+            *(line([_set(row[index], wraps[index]) for index in columns]) for row in rows),
+            r"\bottomrule",
             r"\end{tabular}}",
-            r"\end{table}",
         ]
-    return "\n".join([r"% Needs \usepackage{booktabs,graphicx,longtable}", *lines, ""])
-
-
-def _alignment(layout: Layout, index: int) -> str:
-    if layout.numeric[index]:
-        return "r"
-    longest = max((len(row[index].text) for row in layout.rows), default=0)
-    return r"p{0.25\linewidth}" if longest > LONG_TEXT else "l"
+    )
 
 
 def _heading(text: str, numeric: bool) -> str:
@@ -96,9 +142,12 @@ def _heading(text: str, numeric: bool) -> str:
     return _stacked([escape(line) for line in lines], "b", "r" if numeric else "l")
 
 
-def _set(cell: Cell) -> str:
+def _set(cell: Cell, wraps: bool) -> str:
+    text = rf"\textbf{{{escape(cell.text)}}}" if cell.bold else escape(cell.text)
+    if wraps:
+        return rf"\parbox[t]{{16em}}{{\raggedright {text}\strut}}"
     bounds = [rf"\scalebox{{0.8}}{{{escape(cell.bounds)}}}"] if cell.bounds else []
-    return _stacked([escape(cell.text), *bounds], "t", "r")
+    return _stacked([text, *bounds], "t", "r")
 
 
 def _stacked(lines: list[str], anchor: str, side: str) -> str:

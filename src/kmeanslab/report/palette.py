@@ -1,6 +1,6 @@
 """The colours and markers of every figure and page. It imports no plotting library."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import cycle
 from typing import NamedTuple
 
@@ -32,8 +32,11 @@ BUILT_IN = {
     "fast_filtering": Look("#332288", "P"),
     "label_means": Look("#e69f00", "X"),
     "sampling": Look("#999933", "p"),
+    "guided": Look("#117733", "H"),
+    "hints": Look("#882255", "<"),
     # Dashed lines see no hints.
     "kmeans": Look(INK, "*", "--"),
+    "kmeans_long": Look(MUTED, ">", "--"),
     "soft_kmeans": Look("#aa4499", "h", "--"),
     "seeding": Look("#888888", "x", "--"),
     "seeding_lloyd": Look("#882255", "+", "--"),
@@ -46,11 +49,15 @@ def cluster_colour(number: int) -> str:
     return CLUSTER_COLOURS[number % len(CLUSTER_COLOURS)]
 
 
-def looks(algorithms: Iterable[str]) -> dict[str, Look]:
+def looks(algorithms: Iterable[str], unhinted: Container[str] = ()) -> dict[str, Look]:
     """A look for each name: a built-in's is the same everywhere, and others get what is left."""
     names = list(dict.fromkeys(algorithms))
     taken = {BUILT_IN[name].colour for name in names if name in BUILT_IN}
     colours = cycle(sorted(CLUSTER_COLOURS, key=lambda colour: colour in taken))
     used = {BUILT_IN[name].marker for name in names if name in BUILT_IN}
     markers = cycle(marker for marker in SPARE_MARKERS if marker not in used)
-    return {name: BUILT_IN.get(name) or Look(next(colours), next(markers), "-.") for name in names}
+    return {
+        name: BUILT_IN.get(name)
+        or Look(next(colours), next(markers), "--" if name in unhinted else "-")
+        for name in names
+    }

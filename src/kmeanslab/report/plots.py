@@ -1,6 +1,7 @@
 """The marks that figures are made of: curves with bands, dots with bars, and clustered points."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,29 @@ from numpy.typing import ArrayLike
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from kmeanslab.report import style
+from kmeanslab.report.measure import Measure
 from kmeanslab.report.palette import CLUSTER_COLOURS, INK, Look
 from kmeanslab.study.statistics import summarise
 
 ABOVE_BEST = "Cost above the best known"
+
+
+def drawn(rows: pd.DataFrame, measure: Measure) -> tuple[pd.DataFrame, str]:
+    """The rows, and their column that figures show for a measure. Of cost, it is the excess."""
+    if measure.is_cost:
+        return rows.assign(excess=rows.cost_over_best - 1), "excess"
+    return rows, measure.column
+
+
+def measure_axis(axes: Sequence[Axes], which: style.Which, measure: Measure) -> str:
+    """Scale the axis that these panels share for what is `drawn`, and return its name."""
+    if measure.is_cost:
+        style.shared_excess_axis(axes, which)
+        return ABOVE_BEST
+    axes[0].locator_params(axis=which, nbins=5)
+    if "%" in measure.format:
+        style.percent_axis(axes[0], which)
+    return style.short(measure.heading)
 
 
 def curve(ax: Axes, table: pd.DataFrame, x: str, look: Look) -> None:
@@ -26,7 +46,7 @@ def curve(ax: Axes, table: pd.DataFrame, x: str, look: Look) -> None:
 
 
 def curves(
-    ax: Axes, rows: pd.DataFrame, x: str, value: str, looks: Mapping[str, Look], least: float = 0
+    ax: Axes, rows: pd.DataFrame, x: str, value: str, looks: Mapping[str, Look], least: float = -inf
 ) -> None:
     """A curve for each algorithm, of a value that cannot fall below `least`.
 
@@ -50,6 +70,10 @@ def dots(ax: Axes, table: pd.DataFrame, looks: Mapping[str, Look]) -> None:
         look, place = looks[row.algorithm], names.index(row.algorithm)
         ax.plot([row.low, row.high], [place, place], color=look.colour)
         ax.plot(row.mean, place, color=look.colour, marker=look.marker, ms=5)
+    name_rows(ax, names)
+
+
+def name_rows(ax: Axes, names: Sequence[str]) -> None:
     ax.set_yticks(range(len(names)), [style.short(name) for name in names])
     ax.tick_params(axis="y", length=0, labelcolor=INK)
     ax.set_ylim(len(names) - 0.4, -0.6)

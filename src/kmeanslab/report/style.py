@@ -15,6 +15,7 @@ from kmeanslab.report.columns import duration, typeset
 from kmeanslab.report.palette import INK, MUTED, RULE, Look
 
 WIDTH = 7.2  # inches: the two columns of a journal's page
+NARROW = 3.5  # inches: on a phone, text of 7 points then has about 10 pixels
 DPI = 300
 RC: dict[Any, Any] = {
     "font.size": 8,
@@ -77,23 +78,27 @@ def columns_for(count: int) -> int:
     return {4: 2, 7: 4, 8: 4}.get(count, 3)
 
 
-def stroke(look: Look) -> dict[str, Any]:
+def stroke(look: Look, line: bool = True) -> dict[str, Any]:
     """Line settings. Markers are hollow, so that algorithms that tie all stay visible."""
-    return {"color": look.colour, "marker": look.marker, "ls": look.dashes, "mfc": "none"}
+    dashes = look.dashes if line else "none"  # dashes of width 0 fail before Matplotlib 3.11
+    return {"color": look.colour, "marker": look.marker, "ls": dashes, "mfc": "none"}
 
 
 def legend(figure: Figure, looks: Mapping[str, Look], lines: bool = True) -> None:
     """One legend where it covers nothing: in a spare panel, or else under them all."""
     names = [short(name) for name in looks]
-    handles = [Line2D([], [], **stroke(look), lw=1.1 * lines) for look in looks.values()]
+    handles = [Line2D([], [], **stroke(look, lines)) for look in looks.values()]
     spare = [ax for ax in figure.axes if not ax.axison]
     if spare and len(names) <= FITS_A_PANEL and max(map(len, names)) <= 2 * FITS_A_PANEL:
         spare[-1].legend(handles, names, loc="center", labelspacing=0.3).set_in_layout(False)
         return
-    across = max(1, int(figure.get_figwidth() / (0.6 + 0.062 * max(map(len, names)))))
-    down = ceil(len(names) / across)
+    down = ceil(len(names) / legend_columns(figure.get_figwidth(), names))
     figure.set_figheight(figure.get_figheight() + 0.1 + 0.17 * down)
     figure.legend(handles, names, loc="outside lower center", ncols=ceil(len(names) / down))
+
+
+def legend_columns(inches: float, names: Sequence[str]) -> int:
+    return max(1, int(inches / (0.6 + 0.062 * max(map(len, names)))))
 
 
 def label(figure: Figure, axes: Sequence[Axes], x: str, y: str) -> None:
@@ -102,7 +107,7 @@ def label(figure: Figure, axes: Sequence[Axes], x: str, y: str) -> None:
     for ax in axes[-across:]:
         ax.set_xlabel(x)
         ax.tick_params(labelbottom=True)
-    if len(axes) > across:
+    if len(axes) > across and y:
         figure.supylabel(y)
     else:
         axes[0].set_ylabel(y)
@@ -134,7 +139,11 @@ def at_least(ax: Axes, which: Which, low: float, high: float) -> None:
 def log_axis(ax: Axes, which: Which) -> None:
     """Call it after plotting. It is logarithmic only where the values span a decade."""
     axis = _axis(ax, which)
-    low, high = axis.get_minpos(), axis.get_data_interval()[1]  # an interval may end at 0
+    sharing = [
+        _axis(other, which) for other in getattr(ax, f"get_shared_{which}_axes")().get_siblings(ax)
+    ]
+    low = min(each.get_minpos() for each in sharing)  # an interval may end at 0
+    high = max(each.get_data_interval()[1] for each in sharing)
     if high > 10 * low:
         ax.set(**{f"{which}scale": "log"})
         narrow = which == "x" and _across(ax) > 2
@@ -167,8 +176,8 @@ def excess_axis(ax: Axes, which: Which) -> None:
     ax.set(**{f"{which}lim": (-0.3 * LINEAR_UP_TO, 1.6 * top)})
 
 
-def shared_excess_axis(axes: Sequence[Axes]) -> None:
-    excess_axis(max(axes, key=lambda ax: ax.dataLim.ymax), "y")
+def shared_excess_axis(axes: Sequence[Axes], which: Which = "y") -> None:
+    excess_axis(max(axes, key=lambda ax: getattr(ax.dataLim, f"{which}max")), which)
 
 
 def whole_axis(ax: Axes, which: Which, values: Sequence[int]) -> None:

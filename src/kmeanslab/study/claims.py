@@ -1,16 +1,18 @@
 """The rule that turns evidence into a verdict."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from kmeanslab.study.statistics import Interval
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided"
+WEAKEST_FIRST = (FAILS, UNDECIDED, HOLDS)
 RULE = (
-    "A claim holds when the 95% interval of its evidence lies wholly on the claimed side of its "
-    "threshold, and does not hold when it lies wholly on the other side. It is undecided when the "
-    "interval spans the threshold, or when one repeat leaves no interval."
+    "A case holds when the 95% interval of its evidence lies wholly on the claimed side of its "
+    "threshold, and does not hold when it lies wholly on the other side. Otherwise, or with one "
+    "repeat, it is undecided. A claim is judged as strongly as it is worded: it needs every case, "
+    "most cases (“tends to”) or one case (“can”, “may”). No verdict rests on a timing."
 )
 
 # The least gains that count. Without them, rounding alone would decide between equal results.
@@ -18,43 +20,72 @@ CHEAPER = 0.9999
 DEARER = 1.0001
 BETTER_RAND = 0.0005
 
+Side = Literal["below", "above"]
+Needs = Literal["every case", "most cases", "one case"]
+
 
 @dataclass(frozen=True)
-class Claim:
-    """A statement that is true if `measure` lies on one `side` of `threshold`."""
+class Case:
+    """One test of a claim. It holds if `measure` lies on one `side` of `threshold`."""
 
-    statement: str
+    dataset: str
+    setting: str
     measure: str
     evidence: Interval
-    side: Literal["below", "above"]
+    side: Side
     threshold: float
 
     @property
     def verdict(self) -> str:
-        if not self.evidence.bounded:
+        if not (self.evidence.bounded or self.evidence.constant):
             return UNDECIDED
-        margins = [self._margin(self.evidence.low), self._margin(self.evidence.high)]
+        ends = self.evidence[1:3] if self.evidence.bounded else self.evidence[:1]
+        margins = [self._margin(end) for end in ends]
         return HOLDS if min(margins) > 0 else FAILS if max(margins) <= 0 else UNDECIDED
 
     @property
     def strength(self) -> tuple[int, float]:
-        """Orders the cases of one claim, from the most clearly false to the most clearly true."""
-        return (FAILS, UNDECIDED, HOLDS).index(self.verdict), self._margin(self.evidence.mean)
+        """Orders cases from the most clearly false to the most clearly true."""
+        return WEAKEST_FIRST.index(self.verdict), self._margin(self.evidence.mean)
 
     def _margin(self, value: float) -> float:
         return value - self.threshold if self.side == "above" else self.threshold - value
 
 
-def in_every(cases: Iterable[Claim]) -> list[Claim]:
-    """A claim about all cases stands or falls with the weakest. Empty if there is no case."""
-    return sorted(cases, key=lambda case: case.strength)[:1]
+@dataclass(frozen=True)
+class Claim:
+    """Studies that test one claim give it the same `statement`, and it then counts once."""
+
+    statement: str
+    needs: Needs
+    cases: tuple[Case, ...]
+    note: str = ""
+
+    @property
+    def deciding(self) -> Case:
+        ordered = sorted(self.cases, key=lambda case: case.strength)
+        return ordered[_deciding_place(self.needs, len(ordered))]
+
+    @property
+    def verdict(self) -> str:
+        return self.deciding.verdict
 
 
-def in_some(cases: Iterable[Claim]) -> list[Claim]:
-    """A claim about some case stands or falls with the strongest. Empty if there is no case."""
-    return sorted(cases, key=lambda case: case.strength)[-1:]
+def claim(statement: str, needs: Needs, cases: Iterable[Case], note: str = "") -> list[Claim]:
+    """The claim with its measured cases. Empty if it has none, as when a study was cut down."""
+    measured = tuple(case for case in cases if case.evidence.n > 0)
+    return [Claim(statement, needs, measured, note)] if measured else []
 
 
-def measured(claims: Iterable[Claim]) -> list[Claim]:
-    """Without the claims for which the study has no rows, as when its config was cut down."""
-    return [claim for claim in claims if claim.evidence.n > 0]
+def verdict_of(needs: Needs, verdicts: Sequence[str]) -> str:
+    """A claim's verdict from those of its cases."""
+    return sorted(verdicts, key=WEAKEST_FIRST.index)[_deciding_place(needs, len(verdicts))]
+
+
+def weakest(cases: Iterable[Case]) -> list[Case]:
+    """The one that stands for a sweep which must hold throughout. Empty if none is measured."""
+    return sorted((case for case in cases if case.evidence.n), key=lambda case: case.strength)[:1]
+
+
+def _deciding_place(needs: Needs, count: int) -> int:
+    return {"every case": 0, "most cases": (count - 1) // 2, "one case": count - 1}[needs]

@@ -1,96 +1,77 @@
-"""What we claim for our own method, `auto`."""
+"""What we claim for `auto`, whose aim is a low cost."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
-from kmeanslab.study.claims import Claim, in_every, measured
-from kmeanslab.study.statistics import Interval, pair, ratio, summarise
+from kmeanslab.report.document import Claimant
+from kmeanslab.study.claims import Case, Claim, Side, claim, weakest
+from kmeanslab.study.statistics import CELL, Interval, summarise
 
-OURS = "Our method"
+OURS = Claimant(
+    "Our methods", "The methods of kmeanslab: `auto` for a low cost, `guided` for the true classes."
+)
+PUBLISHED = ("label_means", "sampling", "lloyd", "ergun", "ergun_fast", "nguyen", "fast_filtering")
 NEAR_BEST = 1.01
 NEAR_RIVALS = 1.005
 RESTORED = 0.93
 RESTORED_UP_TO = 0.5
-RACE_LEVEL = 0.25
-RACE_RATIO = 0.5
-CONDITION = ["dataset", "k", "corruption_model", "corruption"]
+CASE = ["dataset", "k", "predictor"]
+CONDITION = [*CASE, "corruption_model", "corruption"]
+# The weakest level of corruption of each data set, K and predictor. Claims and tables share them.
+Weakest = dict[tuple[str, int, str], Case]
 
 
 def cost_claims(runs: pd.DataFrame) -> list[Claim]:
-    near_best = "At every corruption, auto costs at most 1.01 times the best known"
-    near_rivals = "At every corruption, auto costs at most 0.5% more than any other hinted method"
+    near_best = "At every corruption, `auto` costs at most 1% more than the best known"
+    near_rivals = "At every corruption, `auto` costs at most 0.5% more than any published method"
     return [
-        *in_every(
-            Claim(near_best, f"Cost over the best known {where}", value, "below", NEAR_BEST)
-            for where, value in _cases(over_best(runs))
-        ),
-        *in_every(
-            Claim(near_rivals, f"Cost over the best rival's {where}", value, "below", NEAR_RIVALS)
-            for where, value in _cases(over_rivals(runs))
-        ),
+        *claim(near_best, "every case", over_best(runs).values()),
+        *claim(near_rivals, "every case", over_rivals(runs).values()),
     ]
 
 
-def hint_claims(runs: pd.DataFrame) -> list[Claim]:
-    restores = "Up to 50% uniform corruption, auto returns at least 93% of rows to their label"
-    speed = Claim(
-        "With hints at 25% corruption, auto nears the best cost in half the time of kmeans",
-        "Time to get within 1% of the best known, auto over kmeans, as a geometric mean",
-        ratio(race(runs)),
-        "below",
-        RACE_RATIO,
+def restoring_claim(runs: pd.DataFrame) -> list[Claim]:
+    return claim(
+        "Up to 50% uniform corruption, `auto` returns 93% of the rows to their k-means cluster",
+        "every case",
+        restored(runs).values(),
+        "These labels are those of the best known k-means clustering. They are not true classes.",
     )
-    return [
-        *in_every(
-            Claim(restores, f"Share of rows restored {where}", value, "above", RESTORED)
-            for where, value in _cases(restored(runs))
-        ),
-        *measured([speed]),
-    ]
 
 
-def over_best(runs: pd.DataFrame) -> pd.DataFrame:
-    return summarise(_of(runs, "auto"), CONDITION, "cost_over_best")
+def over_best(runs: pd.DataFrame) -> Weakest:
+    measure = "Cost over the best known"
+    return _weakest(of(runs, "auto"), "cost_over_best", measure, "below", NEAR_BEST)
 
 
-def over_rivals(runs: pd.DataFrame) -> pd.DataFrame:
-    """For each condition, auto's paired cost over the mean of the cheapest other hinted method."""
-    rivals = runs[runs.hinted & (runs.algorithm != "auto") & (runs.reduction == "none")]
-    pairs = pair(rivals, _of(runs, "auto"), "algorithm", "cost")
-    mean = pairs.groupby([*CONDITION, "algorithm"])["first"].transform("mean")
-    pairs = pairs.assign(over=1 + (pairs["second"] - pairs["first"]) / mean)
-    table = summarise(pairs, [*CONDITION, "algorithm"], "over")
-    return table.loc[table.dropna(subset="mean").groupby(CONDITION, sort=False)["mean"].idxmax()]
+def over_rivals(runs: pd.DataFrame) -> Weakest:
+    cell = [name for name in CELL if name != "algorithm"]
+    rivals = runs[runs.method.isin(PUBLISHED)].groupby(cell).cost.min().rename("rival")
+    rows = of(runs, "auto").join(rivals, on=cell)
+    # A win in one run must not make up for a loss in another.
+    rows = rows.assign(over=(rows.cost / rows.rival).clip(lower=1))
+    measure = "Cost over the cheapest published method's in the same run, with wins counted as 1"
+    return _weakest(rows, "over", measure, "below", NEAR_RIVALS)
 
 
-def restored(runs: pd.DataFrame) -> pd.DataFrame:
-    rows = _of(runs, "auto")
+def restored(runs: pd.DataFrame) -> Weakest:
+    rows = of(runs, "auto")
     rows = rows[(rows.corruption_model == "uniform") & (rows.corruption <= RESTORED_UP_TO)]
-    return summarise(rows, CONDITION, "restored")
+    return _weakest(rows, "restored", "Share of rows in their k-means cluster", "above", RESTORED)
 
 
-def race(runs: pd.DataFrame) -> pd.DataFrame:
-    """Paired times to get within 1% of the best known: auto's is `first`, kmeans's is `second`.
-
-    A run that never gets there counts against auto: kmeans is taken to have arrived when it
-    stopped, and auto to have been no faster than kmeans.
-    """
-    rows = runs[(runs.corruption_model == "uniform") & (runs.corruption == RACE_LEVEL)]
-    rows = rows.assign(time=rows.seconds_to_1pct.fillna(rows.seconds))
-    pairs = pair(_of(rows, "auto"), _of(rows, "kmeans"), "algorithm", "time")
-    cell = ["dataset", "k", "repeat"]
-    pairs = pairs.merge(_of(rows, "auto")[[*cell, "seconds_to_1pct"]], on=cell)
-    slower = pairs[["first", "second"]].max(axis=1)
-    return pairs.assign(first=pairs["first"].where(pairs.seconds_to_1pct.notna(), slower))
-
-
-def _of(runs: pd.DataFrame, algorithm: str) -> pd.DataFrame:
+def of(runs: pd.DataFrame, algorithm: str) -> pd.DataFrame:
     return runs[(runs.algorithm == algorithm) & (runs.reduction == "none")]
 
 
-def _cases(table: pd.DataFrame) -> Iterator[tuple[str, Interval]]:
-    for row in table.dropna(subset="mean").itertuples():
-        level = f"{row.corruption:.0%} {row.corruption_model} corruption"
-        where = f"in the worst case ({row.dataset}, K = {row.k}, {level})"
-        yield where, Interval(row.mean, row.low, row.high, row.n)
+def _weakest(rows: pd.DataFrame, value: str, measure: str, side: Side, limit: float) -> Weakest:
+    def levels(table: pd.DataFrame) -> Iterator[Case]:
+        for row in table.itertuples():
+            level = f"{row.corruption:.0%} {row.corruption_model} corruption"
+            setting = f"K = {row.k}, {row.predictor} hints, weakest at {level}"
+            evidence = Interval(row.mean, row.low, row.high, row.n)
+            yield Case(row.dataset, setting, measure, evidence, side, limit)
+
+    by_case = summarise(rows, CONDITION, value).groupby(CASE, sort=False)
+    return {key: case for key, table in by_case for case in weakest(levels(table))}

@@ -13,7 +13,7 @@ from scipy.optimize import linear_sum_assignment
 from kmeanslab.papers.paper_a.claims import blobs_claims, claimant_of
 from kmeanslab.report import plots, style
 from kmeanslab.report.columns import counted
-from kmeanslab.report.document import Figure, Provenance, Report, Section, Table
+from kmeanslab.report.document import Claimant, Figure, Provenance, Report, Section, Table
 from kmeanslab.report.palette import INK
 from kmeanslab.report.tables import means
 
@@ -78,7 +78,7 @@ def report(folder: Path, settings: dict[str, Any], provenance: dict[str, Any]) -
     )
 
 
-def _strategies(blobs: Blobs, claimant: str) -> Section:
+def _strategies(blobs: Blobs, claimant: Claimant) -> Section:
     plain, far, moved = (
         ("hard", "random", False),
         ("hard", "farthest", False),

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure as Drawing
 
 from kmeanslab.papers.paper_a.claims import autoencoder_claims, claimant_of
 from kmeanslab.report import style
-from kmeanslab.report.columns import counted
-from kmeanslab.report.document import Figure, Provenance, Report, Section, Table
+from kmeanslab.report.columns import above, counted
+from kmeanslab.report.document import Claimant, Figure, Provenance, Report, Section, Table
 from kmeanslab.report.palette import BUILT_IN, MUTED
 from kmeanslab.report.study import some
 from kmeanslab.report.tables import means
@@ -137,7 +137,7 @@ def _draw_losses(picture: Picture) -> Drawing:
     return figure
 
 
-def _components(runs: pd.DataFrame, figures: list[Figure], claimant: str) -> Section:
+def _components(runs: pd.DataFrame, figures: list[Figure], claimant: Claimant) -> Section:
     runs = runs.rename(columns={"size": "components"})
     keys = ["image", "components"]
     trained, pca = runs[runs.method == "autoencoder"], runs[runs.method == "pca"]
@@ -155,7 +155,7 @@ def _components(runs: pd.DataFrame, figures: list[Figure], claimant: str) -> Sec
     if (ratios := trained[trained.components > 0].error_over_pca.dropna()).size:
         findings.append(
             f"In {counted(len(ratios), 'training')} at 1 and 2 components, the autoencoder's error "
-            f"is at most {ratios.max():.6f} times PCA's."
+            f"is {above(ratios.max())} PCA's even at worst."
         )
     return Section("Components", [*figures, table], findings, autoencoder_claims(trained), claimant)
 

@@ -1,53 +1,67 @@
-"""Which algorithm is cheapest, by how much, and at what price in time."""
+"""Which algorithm is best by the study's measure, by how much, and at what price in time."""
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure as Drawing
 
 from kmeanslab.report import plots, style
-from kmeanslab.report.columns import duration, in_words, listed
+from kmeanslab.report.columns import Column, duration, listed
 from kmeanslab.report.document import Figure, Section, Table
-from kmeanslab.report.study import MOST_DATASETS_DRAWN, Study, some
+from kmeanslab.report.measure import Measure
+from kmeanslab.report.paired import gap, paired_table
+from kmeanslab.report.study import Study, some
 from kmeanslab.report.tables import means
-from kmeanslab.study.statistics import TIE, mean_of, pair, ranks, ratio, shared_by_all, summarise
+from kmeanslab.study.statistics import ranks, shared_by_all, summarise
 
 MOST_PANELS = 9
-NEGLIGIBLE = 1e-4  # a gap in cost that no reader would act on
-POOLED = {"dataset": "data set", "k": "K", "corruption": "level of corruption"}
-BEST_KNOWN = (
-    "Cost is the sum of squared distances to the nearest centre, in the data's space before any "
-    "reduction. The best known cost is the least that any run of this study, or ten runs of the "
-    "default k-means, reached on the same data set and K."
-)
+NEGLIGIBLE = 1e-4  # a relative gap that no reader would act on
+POOLED = {
+    "dataset": "data set",
+    "k": "K",
+    "predictor": "predictor",
+    "corruption": "level of corruption",
+}
 
 
 def comparison(study: Study) -> Iterator[Section]:
-    rows = shared_by_all(study.plain)
-    rows = rows.assign(rank=ranks(rows), excess=rows.cost_over_best - 1)
-    order = rows.groupby("algorithm", sort=False).cost_over_best.mean().sort_values(kind="stable")
-    names = list(order.index)
-    ranking = means(rows, ["algorithm"], ["cost_over_best", "rank", "seconds"])
-    ranking = ranking.set_index("algorithm").loc[names].reset_index()
+    measure, rows = study.measure, shared_by_all(study.scored)
+    if rows.empty:
+        yield Section("Algorithms", [*_remarks(study, rows), _summary_table(study)])
+        return
+    rows = rows.assign(rank=ranks(rows, measure.loss(rows[measure.column])))
+    names = list(measure.means(rows).index)
     over = [POOLED[name] for name in study.varying(*POOLED)]
     pooled = f"Means over {'every ' + listed(over) if over else 'the runs'}{_reduction_note(study)}"
 
-    blocks: list[Figure | Table | str] = [BEST_KNOWN]
-    if len(rows) < len(study.plain):
-        blocks.append("The ranking covers only the cells in which none of these algorithms failed.")
-    if study.repeats == 1:
-        blocks.append("With one repeat there are no intervals, and small gaps may be chance.")
-    blocks.append(Table("ranking", "Ranking", f"{pooled}. {study.brackets}", ranking))
+    blocks: list[Figure | Table | str] = [*_remarks(study, rows)]
     if len(names) > 1:
-        caption = f"{pooled}. Further left is better. {study.bars}"
-        draw = partial(_draw_ranking, study, rows, names)
-        blocks.insert(-1, Figure("ranking", "Cost, rank and time of each algorithm", caption, draw))
-        blocks += [_time_figure(study, rows), _paired_table(study.plain, names)]
+        caption = f"{pooled}. The best is at the top. {study.bars}"
+        title = f"Each algorithm's {measure.noun}, rank and time"
+        blocks.append(Figure("ranking", title, caption, partial(_draw_ranking, study, rows, names)))
+    caption = f"{pooled}. {study.tuning} {study.brackets}"
+    blocks.append(Table("ranking", "Ranking", caption, _ranking(rows, measure, [])))
+    if study.varying("predictor"):
+        blocks += _by_predictor(study, rows, names)
+    if len(names) > 1:
+        blocks += [_timing(rows, names[0]), _time_figure(study, rows)]
+        blocks += [*_best_table(study), paired_table(study, names)]
     blocks.append(_summary_table(study))
-    yield Section("Algorithms", blocks, _findings(rows, names))
+    yield Section("Algorithms", blocks, [_finding(study, rows, names)])
+
+
+def _remarks(study: Study, rows: pd.DataFrame) -> Iterator[str]:
+    measure = study.measure
+    if (asked := study.manifest.get("rank_by", "cost")) != measure.name:
+        yield f"No run has a value of `{asked}`, so cost stands in for it."
+    yield f"This study ranks by {measure.noun}, so its aim is {measure.aim}. {measure.meaning}"
+    if len(rows) < len(study.plain):
+        yield "The ranking covers only the cells in which all of its algorithms have a value."
+    if absent := [name for name in study.looks if name not in set(rows.algorithm)]:
+        yield f"For want of such cells it leaves out {listed(absent, code=True)}."
+    if study.repeats == 1:
+        yield "With one repeat there are no intervals, and small gaps may be chance."
 
 
 def _reduction_note(study: Study) -> str:
@@ -57,96 +71,143 @@ def _reduction_note(study: Study) -> str:
     return f", with the reduction {listed(used)}"
 
 
-def _findings(rows: pd.DataFrame, names: list[str]) -> list[str]:
-    of = dict(tuple(rows.groupby("algorithm")))
+def _ranking(rows: pd.DataFrame, measure: Measure, by: list[str]) -> pd.DataFrame:
+    values = list(dict.fromkeys([measure.column, "rank", "cost_over_best", "seconds"]))
+    frame = means(rows, [*by, "algorithm"], values)
+    losses = measure.loss(frame[measure.column].map(lambda value: value.mean))
+    group = frame.groupby(by, sort=False).ngroup() if by else 0
+    order = pd.DataFrame({"group": group, "loss": losses}).sort_values(["group", "loss"])
+    return frame.loc[order.index]
+
+
+def _finding(study: Study, rows: pd.DataFrame, names: list[str]) -> str:
+    measure, of = study.measure, dict(tuple(rows.groupby("algorithm")))
     leader = names[0]
-    cost = f"{in_words(mean_of(of[leader], 'cost_over_best'), '.4f')} times the best known"
+    value = measure.say(of[leader][measure.column].mean())
     if len(names) == 1:
-        return [f"On average `{leader}` costs {cost}."]
-    gaps = {name: ratio(pair(of[name], of[leader], "algorithm", "cost")) for name in names[1:]}
-    level = [name for name, gap in gaps.items() if gap.mean < 1 + NEGLIGIBLE or gap.low <= 1]
-    sentence = f"`{leader}` has the lowest mean cost, {cost}."
+        return f"The mean {measure.noun} of `{leader}` is {value}."
+    sentence = f"`{leader}` has the {measure.best} mean {measure.noun}, {value}."
+    least = NEGLIGIBLE * abs(of[leader][measure.column].mean())
+    gaps = {name: gap(of[name], of[leader], measure) for name in names[1:]}
+    level = [name for name, each in gaps.items() if each.mean <= least or each.low <= 0]
     if level:
-        sentence += f" These runs cannot tell it from {listed(level, code=True)}."
+        sentence += f" These runs cannot tell it from {listed(level, code=True, most=4)}."
     if behind := [name for name in gaps if name not in level]:
-        gap = in_words(gaps[behind[0]], ".4f")
-        sentence += f" Next comes `{behind[0]}`, at {gap} times its cost in paired runs."
+        value = measure.say(of[behind[0]][measure.column].mean()).removesuffix(" the best known")
+        sentence += f" Next comes `{behind[0]}`, {value if measure.is_cost else 'with ' + value}."
+    if study.varying("predictor"):
+        leaders = {
+            predictor: measure.means(case).index[0]
+            for predictor, case in rows.groupby("predictor", sort=False)
+        }
+        for predictor, name in [each for each in leaders.items() if each[1] != leader][:2]:
+            sentence += f" With the hints of `{predictor}`, `{name}` leads."
+    return sentence
+
+
+def _timing(rows: pd.DataFrame, leader: str) -> str:
     seconds = rows.groupby("algorithm").seconds.mean()
-    fastest = seconds.idxmin()
-    timing = f"`{leader}` is also the fastest, at {duration(seconds[leader])} a fit."
-    if fastest != leader:
-        timing = (
-            f"A fit of `{leader}` takes {duration(seconds[leader])}. The fastest is `{fastest}`, "
-            f"with {duration(seconds[fastest])} and {of[fastest].cost_over_best.mean():,.3f} times "
-            "the best known cost."
-        )
-    return [sentence, timing]
+    sentence = f"A fit of `{leader}` takes {duration(seconds[leader])}"
+    if (fastest := seconds.idxmin()) == leader:
+        return f"{sentence}, which is the least."
+    return f"{sentence}. The fastest is `{fastest}`, with {duration(seconds[fastest])}."
 
 
 def _draw_ranking(study: Study, rows: pd.DataFrame, names: list[str]) -> Drawing:
     figure, axes = style.panels(3, height=0.21 * len(names), extra=0.7, sharey=True)
     looks = {name: study.looks[name] for name in names}
-    for ax, value, label in zip(
-        axes,
-        ("excess", "rank", "seconds"),
-        (plots.ABOVE_BEST, "Mean rank by cost", "Time of a fit"),
-        strict=True,
-    ):
+    rows, score = plots.drawn(rows, study.measure)
+    for ax, value in zip(axes, (score, "rank", "seconds"), strict=True):
         plots.dots(ax, summarise(rows, ["algorithm"], value), looks)
-        ax.set_xlabel(label)
-    style.excess_axis(axes[0], "x")
-    axes[1].set_xlim(0.5, len(names) + 0.5)
+    axes[0].set_xlabel(plots.measure_axis(axes[:1], "x", study.measure))
+    axes[1].set(xlabel="Mean rank", xlim=(0.5, len(names) + 0.5))
+    axes[2].set_xlabel("Time of a fit")
     style.whole_axis(axes[1], "x", range(1, len(names) + 1))
     style.time_axis(axes[2], rows.groupby("algorithm").seconds.mean())
     return figure
 
 
+def _by_predictor(study: Study, rows: pd.DataFrame, names: list[str]) -> Iterator[Figure | Table]:
+    measure, predictors = study.measure, some(rows.predictor, MOST_PANELS)
+
+    def draw() -> Drawing:
+        across, height = style.columns_for(len(predictors)), 0.21 * len(names) + 0.45
+        figure, axes = style.panels(len(predictors), across, height, 0.3, sharex=True, sharey=True)
+        shown, score = plots.drawn(rows, measure)
+        for ax, predictor in zip(axes, predictors, strict=True):
+            table = summarise(shown[shown.predictor == predictor], ["algorithm"], score)
+            plots.dots(ax, table, {name: study.looks[name] for name in names})
+            style.title(ax, predictor)
+        style.label(figure, axes, plots.measure_axis(axes, "x", measure), "")
+        return figure
+
+    caption = "Each predictor's means cover the data sets and levels that it ran on."
+    title = f"The {measure.noun} with each predictor's hints"
+    yield Figure("predictors", title, f"{caption} {study.bars}", draw)
+    frame, caption = _ranking(rows, measure, ["predictor"]), f"{caption} {study.brackets}"
+    yield Table("ranking_by_predictor", "Ranking for each predictor", caption, frame, folded=True)
+
+
 def _time_figure(study: Study, rows: pd.DataFrame) -> Figure:
-    rows = rows[rows.dataset.isin(some(study.swept or rows.dataset, MOST_DATASETS_DRAWN))]
+    if (swept := rows.dataset.isin(study.swept)).any():
+        rows = rows[swept]
+    rows, score = plots.drawn(rows, study.measure)
     cases = some(zip(rows.dataset, rows.k, strict=True), MOST_PANELS)
 
     def draw() -> Drawing:
         across = style.columns_for(len(cases))
         figure, axes = style.panels(len(cases), across, extra=0.2, sharey=True)
+        every_time = rows.groupby(["dataset", "k", "algorithm"]).seconds.mean()
         for ax, (dataset, k) in zip(axes, cases, strict=True):
             case = rows[(rows.dataset == dataset) & (rows.k == k)]
-            times, costs = (summarise(case, ["algorithm"], v) for v in ("seconds", "excess"))
-            for time, cost in zip(times.itertuples(), costs.itertuples(), strict=True):
-                look = study.looks[time.algorithm]
-                ax.plot([time.mean] * 2, [cost.low, cost.high], color=look.colour, lw=0.7)
-                ax.plot(time.mean, cost.mean, **style.stroke(look), ms=5.5)
+            for row in summarise(case, ["algorithm"], score).itertuples():
+                look, time = study.looks[row.algorithm], every_time[dataset, k, row.algorithm]
+                ax.plot([time] * 2, [row.low, row.high], color=look.colour, lw=0.7)
+                ax.plot(time, row.mean, **style.stroke(look), ms=5.5)
             style.title(ax, study.describe(dataset=dataset, k=k))
-            style.time_axis(ax, rows.groupby(["dataset", "k", "algorithm"]).seconds.mean())
-        style.shared_excess_axis(axes)
-        style.label(figure, axes, "Time of a fit", plots.ABOVE_BEST)
+            style.time_axis(ax, every_time)
+        style.label(figure, axes, "Time of a fit", plots.measure_axis(axes, "y", study.measure))
         style.legend(figure, study.looks, lines=False)
         return figure
 
+    corner = "upper" if study.measure.higher_is_better else "lower"
     caption = (
-        "The lower left corner is best. Times are the fit's alone, on a possibly busy machine."
+        f"The {corner} left corner is best. Times are the fit's alone, on a possibly busy machine. "
+        f"{'Means over the predictors. ' * bool(study.varying('predictor'))}{study.bars}"
     )
-    return Figure("cost_against_time", "Cost against time", f"{caption} {study.bars}", draw)
+    return Figure("cost_against_time", f"The {study.measure.noun} against time", caption, draw)
 
 
-def _paired_table(rows: pd.DataFrame, names: list[str]) -> Table:
-    of = dict(tuple(rows.groupby("algorithm")))
+def _best_table(study: Study) -> Iterator[Table]:
+    measure = study.measure
+    by = study.varying("dataset", "k", "predictor", "corruption_model", "corruption")
+    if not by:
+        return
+    scores = study.scored.groupby([*by, "algorithm"], sort=False)[measure.column].mean()
     lines = []
-    for first, second in combinations(names, 2):
-        pairs = pair(of[first], of[second], "algorithm", "cost")
-        tied = np.isclose(pairs["first"], pairs["second"], rtol=TIE, atol=0)
-        cheaper = (pairs["first"] < pairs["second"]) & ~tied
-        lines.append((first, second, ratio(pairs), cheaper.mean(), tied.mean()))
-    caption = (
-        "The first one's cost over the second's, as a geometric mean over runs that share their "
-        "seed and hints. The intervals make no allowance for the number of pairs."
+    for keys, case in scores.reset_index().groupby(by, sort=False):
+        order = measure.means(case)
+        line = dict(zip(by, keys, strict=True)) | {"best": order.index[0]}
+        line[measure.column] = order.iloc[0]
+        if len(order) > 1:
+            line |= {"runner_up": order.index[1], "gap": abs(order.iloc[1] - order.iloc[0])}
+        lines.append(line)
+    caption = f"By mean {measure.noun}. The gap is the best one's lead over the runner-up."
+    yield Table(
+        "best",
+        "The best algorithm in each setting",
+        caption,
+        pd.DataFrame(lines),
+        folded=len(lines) > 16,
+        columns={"gap": Column("Gap", ".2%" if measure.is_cost else measure.format)},
     )
-    frame = pd.DataFrame(lines, columns=["algorithm", "against", "cost_ratio", "cheaper", "tied"])
-    return Table("paired_algorithms", "Each pair of algorithms", caption, frame, folded=True)
 
 
 def _summary_table(study: Study) -> Table:
-    values = ["cost", "cost_over_best", "cost_over_yardstick", "seconds"]
-    frame = means(study.runs, study.varying(always=["algorithm"]), values)
+    metrics = [study.measures[name].column for name in study.measures if name not in ("ari", "nmi")]
+    values = ["cost", "cost_over_best", "cost_over_yardstick", *metrics, study.measure.column]
+    by = study.varying(always=["algorithm"]) + ["setting"] * bool(study.grids)
+    frame = means(study.every_setting, by, [*dict.fromkeys(values), "seconds"])
     caption = (
         "The mean over the repeats. The second yardstick is the mean cost of 20 plain k-means++ "
         f"seedings with no further step. {study.brackets}"

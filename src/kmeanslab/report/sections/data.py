@@ -17,15 +17,15 @@ MOST_EIGENVALUES = 4
 # Smaller data is drawn whole, since a sample misses the few far rows that get their own centres.
 MOST_ROWS_DRAWN, MOST_VALUES_DRAWN = 25_000, 2_000_000
 SAMPLED = "A cross marks each centre. Of large data, a sample of rows is drawn."
-PREDICTORS = {"resnet18": "Our ResNet18", "file": "The predictor", "column": "The column of hints"}
 
 
 def data(study: Study) -> Iterator[Section]:
-    blocks: list[Figure | Table | str] = [_clusters(study), _facts(study), *_eigenvalues(study)]
+    blocks: list[Figure | Table | str] = [_clusters(study), _facts(study)]
+    blocks += [*_predictors(study), *_eigenvalues(study)]
     if notes := [(name, " ".join(d["notes"])) for name, d in study.datasets.items() if d["notes"]]:
         frame = pd.DataFrame(notes, columns=["dataset", "notes"])
         blocks.append(Table("notes", "Notes", "From reading the data.", frame, folded=True))
-    yield Section("Data", blocks, [] if study.manifest["paper"] else list(accuracies(study))[:2])
+    yield Section("Data", blocks, _accuracy_findings(study))
 
 
 def scatter(ax: Axes, study: Study, run: pd.Series, projected: bool) -> None:
@@ -86,6 +86,7 @@ def _around(ks: list[int], chosen: int | None, count: int) -> list[int]:
 
 
 def _facts(study: Study) -> Table:
+    several = study.varying("predictor")
     frame = pd.DataFrame(
         {
             "dataset": name,
@@ -93,7 +94,8 @@ def _facts(study: Study) -> Table:
             "columns": dataset["n_columns"],
             "k": int(k),
             "one_centre_cost": dataset["one_centre_cost"],
-            **{key: facts[key] for key in ("yardstick", "best_known", "predictor_accuracy")},
+            **{key: facts[key] for key in ("yardstick", "best_known")},
+            "predictor_accuracy": None if several else facts["predictor_accuracy"],
         }
         for name, dataset in study.datasets.items()
         for k, facts in dataset["by_k"].items()
@@ -118,10 +120,25 @@ def _eigenvalues(study: Study) -> Iterator[Table]:
         yield Table("eigenvalues", "Spectra", caption, frame, folded=True)
 
 
-def accuracies(study: Study) -> Iterator[str]:
-    for name, dataset in study.datasets.items():
-        predictor = PREDICTORS.get((dataset["predictor"] or {}).get("kind", ""))
-        accuracy = next(iter(dataset["by_k"].values()))["predictor_accuracy"]
-        if predictor and accuracy is not None:
-            rows = f"the rows of `{name}` that it labels"
-            yield f"{predictor} gives the true class for {accuracy:.2%} of {rows}."
+def _accuracies(study: Study) -> pd.DataFrame:
+    lines = [
+        (name, predictor, share)
+        for name in study.datasets
+        for predictor, share in study.predictor_accuracies(name).items()
+    ]
+    return pd.DataFrame(lines, columns=["dataset", "predictor", "predictor_accuracy"])
+
+
+def _predictors(study: Study) -> Iterator[Table]:
+    if study.varying("predictor") and len(frame := _accuracies(study)):
+        caption = "The share of the hints that are the true class, before any corruption."
+        yield Table("predictors", "How good each predictor is", caption, frame)
+
+
+def _accuracy_findings(study: Study) -> list[str]:
+    frame = _accuracies(study).query("predictor != 'truth'")
+    return [
+        f"The hints of `{predictor}` give the true class for {share:.1%} of the rows of `{name}` "
+        "that they label."
+        for name, predictor, share in (frame.to_numpy() if len(frame) <= 2 else [])
+    ]

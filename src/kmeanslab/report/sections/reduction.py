@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure as Drawing
 
 from kmeanslab.report import plots, style
-from kmeanslab.report.columns import in_words
+from kmeanslab.report.columns import above
 from kmeanslab.report.document import Figure, Section, Table
 from kmeanslab.report.palette import CLUSTER_COLOURS, MUTED, Look
 from kmeanslab.report.study import Study, some
@@ -27,10 +27,10 @@ SPACES = {
 }
 MOST_DRAWN = 3  # reductions in a figure, and figures
 CAPTION = (
-    "Each run with PCA over the same run without, as a geometric mean over K and corruption. The "
+    "Each run with PCA over the same run without, as a geometric mean over K and all hints. The "
     "reduced space leaves out the discarded variance, so it flatters PCA. Centres return to the "
-    "original space as the means of their rows, which is a step of Lloyd's iteration. On the right "
-    "the runs without PCA take that step too, so that only PCA's own effect is left."
+    "original space as the means of their rows, which is a step of Lloyd's iteration. Under “Same "
+    "last step” the runs without PCA take that step too, so only PCA's own effect is left."
 )
 
 
@@ -46,8 +46,12 @@ def reduction(study: Study) -> Iterator[Section]:
         draw = partial(_draw_effects, study, effects[effects.dataset == name])
         blocks.append(Figure(f"pca_gain_{name}", title, f"{CAPTION} {study.bars}", draw))
     if len(effects):
-        caption = f"Paired ratios at each K. Times leave out the PCA itself. {study.brackets}"
-        by_k = _effects(study.runs, "k").drop(columns=[] if study.varying("dataset") else "dataset")
+        caption = (
+            "Paired ratios at each K. The column with the same last step decides whether PCA "
+            f"lowers the cost. Times leave out the PCA itself. {study.brackets}"
+        )
+        by_k = _effects(study.runs, "k", *study.varying("predictor"))
+        by_k = by_k.drop(columns=[] if study.varying("dataset") else "dataset")
         title = "With PCA over without"
         blocks.append(Table("paired_reductions", title, caption, by_k, folded=True))
     yield Section("PCA", [*blocks, *_scree(study)], _findings(study, effects))
@@ -72,9 +76,8 @@ def _findings(study: Study, effects: pd.DataFrame) -> list[str]:
     rows = effects[effects.algorithm == leader]
     return [
         f"{f'On `{row.dataset}`, with' if study.varying('dataset') else 'With'} `{row.reduction}`, "
-        f"`{leader}` costs {row.reduced_ratio.mean:#.3g} times as much as without PCA if it is "
-        f"scored in the reduced space, and {in_words(row.original_ratio, '.4f')} times in the "
-        "original space."
+        f"the cost of `{leader}` is {above(row.original_ratio.mean)} that without PCA. Scored in "
+        f"the reduced space, which flatters PCA, it is {above(row.reduced_ratio.mean)} that."
         for row in rows.drop_duplicates("dataset").head(2).itertuples()
     ]
 

@@ -6,45 +6,48 @@ import numpy as np
 import pandas as pd
 
 from kmeanslab.hints.agreement import confusion
-from kmeanslab.report.columns import in_words
+from kmeanslab.report.columns import Column
 from kmeanslab.report.document import Figure, Section, Table
-from kmeanslab.report.study import MOST_DATASETS_DRAWN, Study, cheapest, some
+from kmeanslab.report.study import MOST_DATASETS_DRAWN, Study, some
 from kmeanslab.report.tables import means
-from kmeanslab.study.statistics import mean_of
 
 LARGEST_CONFUSION = 200  # classes; more than that are ids, not classes
 
 
 def truth(study: Study) -> Iterator[Section]:
-    rows = study.clean.dropna(subset="ari")
+    rows = study.least_corrupted.dropna(subset="ari")
     if rows.empty:
         return
-    by = study.varying("dataset", "k", "algorithm", always=["algorithm"])
+    by = study.varying("dataset", "k", "predictor", "algorithm", always=["algorithm"])
     caption = (
-        "Both scores are 1 for the true classes; the Rand index is 0 for chance. "
+        "These scores serve the aim of the true classes, not that of a low cost. Each is at its "
+        "highest for the true classes, and the Rand index is 0 for chance. "
         f"{'At the lowest corruption. ' if study.swept else ''}{study.brackets}"
     )
-    frame = means(rows, by, ["ari", "nmi"])
+    frame = means(rows, by, ["accuracy", "ari", "nmi"])
     blocks: list[Figure | Table | str] = [
         Table(
             "agreement", "Agreement with the true classes", caption, frame, folded=len(frame) > 16
         )
     ]
+    if (rows.method != "hints").any():  # the hints as given say nothing of a clustering
+        rows = rows[rows.method != "hints"]
     names = some(rows.dataset, MOST_DATASETS_DRAWN)
     for name in names:
         blocks += _confusion(study, rows[rows.dataset == name], folded=len(names) > 1)
-    # A paper's claims already say what matters of the true classes.
-    told = [] if len(names) > 2 or study.manifest["paper"] else names
+    told = [] if len(names) > 2 else names
     yield Section("True classes", blocks, [_finding(study, rows[rows.dataset == n]) for n in told])
 
 
 def _finding(study: Study, rows: pd.DataFrame) -> str:
-    algorithm, k = rows.groupby(["algorithm", "k"], sort=False).ari.mean().idxmax()
-    score = in_words(mean_of(rows[(rows.algorithm == algorithm) & (rows.k == k)], "ari"), ".3f")
+    scores = rows.groupby(["algorithm", "k", "predictor"], sort=False).ari.mean()
+    algorithm, k, predictor = scores.idxmax()
+    is_hinted = study.manifest["algorithms"][algorithm]["hinted"]
+    hints = f" with the hints of `{predictor}`" if is_hinted and study.varying("predictor") else ""
     of = f" of `{rows.dataset.iloc[0]}`" if study.varying("dataset") else ""
     return (
-        f"`{algorithm}` at K = {k} agrees best with the true classes{of}, with an adjusted Rand "
-        f"index of {score}."
+        f"`{algorithm}` at K = {k}{hints} agrees best with the true classes{of}, with an "
+        f"adjusted Rand index of {scores.max():.2f}."
     )
 
 
@@ -54,13 +57,16 @@ def _confusion(study: Study, rows: pd.DataFrame, folded: bool) -> Iterator[Table
     if codes is None or len(classes) > LARGEST_CONFUSION:
         return
     k = min(rows.k.unique(), key=lambda k: abs(k - len(classes)))
-    run = cheapest(rows[rows.k == k])
+    run = study.best_run(rows[rows.k == k])
     counts = confusion(np.asarray(codes), study.outputs.labels(run))
     # In the order of their main class, the clusters put agreement on the diagonal.
     order = np.lexsort((-counts.max(axis=0), counts.argmax(axis=0)))
     frame = pd.DataFrame(counts[:, order], columns=[f"cluster_{number}" for number in order])
     frame.insert(0, "class", [str(text) for text in classes[: len(frame)]])
     caption = (
-        f"The rows of each class in each cluster of the cheapest run at K = {k} ({run.algorithm})."
+        f"The rows of each class in each numbered cluster of the best run by "
+        f"{study.measure.noun} at K = {k} ({study.name_of(run)})."
     )
-    yield Table(f"confusion_{name}", f"Confusion table: {name}", caption, frame, folded=folded)
+    columns = {f"cluster_{number}": Column(str(number)) for number in order}
+    title = f"Confusion table: {name}"
+    yield Table(f"confusion_{name}", title, caption, frame, folded=folded, columns=columns)

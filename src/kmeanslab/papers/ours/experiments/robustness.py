@@ -10,12 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Drawing
 
 from kmeanslab.papers.ours import claims as auto
+from kmeanslab.papers.ours import controls
 from kmeanslab.papers.ours.claims import OURS
 from kmeanslab.report import clustering, plots, style
-from kmeanslab.report.columns import counted, in_words
+from kmeanslab.report.columns import above, counted, digits
 from kmeanslab.report.document import Figure, Report, Section, Table
 from kmeanslab.report.palette import MUTED
-from kmeanslab.report.sections.corruption import sweep
+from kmeanslab.report.sections.corruption import corruption, sweep
 from kmeanslab.report.study import MOST_DATASETS_DRAWN, Study, some
 from kmeanslab.study.statistics import ratio, ratios_by
 
@@ -24,7 +25,11 @@ Cases = list[tuple[str, pd.DataFrame]]
 
 
 def report(folder: Path) -> Report:
-    return clustering.report(folder, _sections, cover="overview")
+    general = [  # this page has its own figures of corruption
+        partial(corruption, figures=False) if part is corruption else part
+        for part in clustering.GENERAL
+    ]
+    return clustering.report(folder, _sections, cover="overview", general=general)
 
 
 def _sections(study: Study) -> Iterator[Section]:
@@ -32,10 +37,11 @@ def _sections(study: Study) -> Iterator[Section]:
     if not (runs.algorithm == "auto").any():
         return
     blocks: list[Figure | Table | str] = [
-        "These claims are ours, not a paper's. The hints are each data set's best known clusters, "
-        "corrupted. Every method gets the same hints; `kmeans`, the default search, sees none.",
+        "These claims are ours, and their aim is a low cost. The hints are each data set's best "
+        "known k-means clusters, corrupted, and every hinted method gets the same ones.",
         _overview(study, runs),
-        auto_table(study),
+        auto_table(runs, restoring=True),
+        *controls.tables(runs),
     ]
     for model, rows in runs.groupby("corruption_model", sort=False):
         caption = f"Dashed lines see no hints. {study.bands}"
@@ -43,8 +49,8 @@ def _sections(study: Study) -> Iterator[Section]:
         blocks.append(Figure(f"cost_{model}", f"Cost under {model} corruption", caption, draw))
     if cases := _cases(runs[runs.corruption_model == "uniform"]):
         blocks += _hint_figures(study, cases)
-    claims = auto.cost_claims(runs) + auto.hint_claims(runs)
-    yield Section(OURS, blocks, _findings(runs), claims, OURS)
+    claims = auto.cost_claims(runs) + auto.restoring_claim(runs)
+    yield Section(OURS.name, blocks, list(_findings(runs)), claims, OURS)
 
 
 def _cases(rows: pd.DataFrame) -> Cases:
@@ -52,54 +58,52 @@ def _cases(rows: pd.DataFrame) -> Cases:
     return [cases[index] for index in some(range(len(cases)), MOST_DATASETS_DRAWN)]
 
 
-def auto_table(study: Study) -> Table:
-    """The worst case of `auto` on each data set, by each measure that is claimed for it."""
-    runs = study.runs
-    frame = pd.DataFrame(
-        {
-            "worst_over_best": auto.over_best(runs).groupby(CASE, sort=False)["mean"].max(),
-            "worst_over_rivals": auto.over_rivals(runs).groupby(CASE, sort=False)["mean"].max(),
-        }
-    )
-    caption = "The largest mean cost of auto at any corruption."
-    if study.manifest["paper"] == "robustness":
-        frame["least_restored"] = auto.restored(runs).groupby(CASE)["mean"].min()
-        frame["time_ratio"] = ratios_by(auto.race(runs), CASE)
+def auto_table(runs: pd.DataFrame, restoring: bool = False) -> Table:
+    """The cases of our claims, side by side."""
+    cases = {"worst_over_best": auto.over_best(runs), "worst_over_rivals": auto.over_rivals(runs)}
+    caption = "The cases of our claims, each at the level of corruption where it is weakest."
+    if restoring:
+        cases["least_restored"] = auto.restored(runs)
         caption += (
-            " Then the least share of rows that it returns to their uncorrupted label, up to 50% "
-            "uniform corruption; and at 25%, its time to get within 1% of the best cost over that "
-            "of kmeans."
+            " The share is taken up to 50% uniform corruption. The time is that to get within 1% "
+            "of the best cost at 25% corruption, over that of `kmeans`, and gets no verdict."
         )
-    frame = frame.dropna(axis="columns", how="all").reset_index()
-    return Table("auto", "The worst case on each data set", caption, frame, headline=True)
-
-
-def _findings(runs: pd.DataFrame) -> list[str]:
-    hinted = runs[runs.hinted]
-    means = hinted.groupby(["algorithm", *auto.CONDITION]).cost_over_best.mean()
-    worst = means.groupby("algorithm").max().sort_values()
-    sentence = (
-        f"On {counted(runs.dataset.nunique(), 'data set')}, with up to {runs.corruption.max():.0%} "
-        f"of the hints corrupted, the mean cost of `auto` is at most {worst.pop('auto'):.4f} times "
-        "the best known."
+        times = ratios_by(controls.race(runs), auto.CASE).to_dict()
+    frame = pd.DataFrame(
+        dict(zip(auto.CASE, key, strict=True))
+        | {name: own[key].evidence for name, own in cases.items() if key in own}
+        | ({"time_ratio": times.get(key)} if restoring else {})
+        for key in cases["worst_over_best"]
     )
-    if len(worst):
+    frame = frame.drop(columns=[] if runs.predictor.nunique() > 1 else "predictor")
+    return Table("auto", "The worst case of auto on each data set", caption, frame, headline=True)
+
+
+def _findings(runs: pd.DataFrame) -> Iterator[str]:
+    worst = controls.worst_costs(runs).max(axis="columns")
+    sentence = (
+        f"For a low cost: on {counted(runs.dataset.nunique(), 'data set')}, with up to "
+        f"{runs.corruption.max():.0%} of the hints corrupted, `auto` is at worst "
+        f"{above(worst.auto)} the best known."
+    )
+    if len(rivals := worst[runs.algorithm[runs.method.isin(auto.PUBLISHED)].unique()]):
         sentence += (
-            f" The steadiest other hinted method, `{worst.index[0]}`, reaches {worst.iloc[0]:,.2f}."
+            f" The steadiest published method, `{rivals.idxmin()}`, has no search, and at worst "
+            f"its cost is {above(rivals.min())} the best."
         )
-    findings = [sentence]
-    if len(restored := auto.restored(runs).dropna(subset="mean")):
-        hardest = restored.loc[restored["mean"].idxmin()]
-        findings.append(
-            f"Up to 50% uniform corruption, `auto` returns at least {hardest['mean']:.1%} of the "
-            f"rows to their uncorrupted label, on average. The hardest set is `{hardest.dataset}`."
+    yield sentence
+    yield from controls.findings(runs)
+    if shares := [case.evidence.mean for case in auto.restored(runs).values()]:
+        yield (
+            f"Up to 50% uniform corruption, `auto` restores at least {min(shares):.1%} of the "
+            "rows on each data set. What it restores are k-means labels, not true classes."
         )
-    if len(race := auto.race(runs)):
-        findings.append(
-            "At 25% corruption, `auto` gets within 1% of the best cost in "
-            f"{in_words(ratio(race), '.2f')} times the time that `kmeans` needs without hints."
+    if len(race := controls.race(runs)):
+        yield (
+            "At 25% corruption, `auto` got within 1% of the best cost in "
+            f"{digits(ratio(race).mean)} times the time of `kmeans`. Timings follow the machine's "
+            "load, so this gets no verdict."
         )
-    return findings
 
 
 def _overview(study: Study, runs: pd.DataFrame) -> Figure:
@@ -128,11 +132,12 @@ def _overview(study: Study, runs: pd.DataFrame) -> Figure:
 def _hint_figures(study: Study, cases: Cases) -> Iterator[Figure]:
     yield Figure(
         "restored",
-        "Rows returned to their uncorrupted label",
-        f"Under uniform corruption. The grey line marks {auto.RESTORED:.0%}. {study.bands}",
+        "Rows returned to their k-means cluster",
+        "Under uniform corruption. The labels are those of the best known k-means clustering, not "
+        f"true classes. The grey line marks {auto.RESTORED:.0%}. {study.bands}",
         partial(_draw_restored, study, cases),
     )
-    raced = [(title, rows[rows.corruption == auto.RACE_LEVEL]) for title, rows in cases]
+    raced = [(title, rows[rows.corruption == controls.RACE_LEVEL]) for title, rows in cases]
     if "kmeans" in study.looks and all(len(rows) for _, rows in raced):
         yield Figure(
             "race",

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure as Drawing
 
-from kmeanslab.papers.paper_a.claims import seeds_claims
+from kmeanslab.papers.paper_a.claims import PAPER_A, seeds_claims
 from kmeanslab.report import clustering, style
 from kmeanslab.report.columns import listed
 from kmeanslab.report.document import Figure, Report, Section, Table
@@ -80,7 +80,7 @@ def _sections(study: Study) -> Iterator[Section]:
         )
     )
     yield Section(
-        "The paper's tables", blocks, [_matches(runs, tables)], seeds_claims(runs), "Paper A"
+        "The paper's tables", blocks, [_matches(runs, tables)], seeds_claims(runs), PAPER_A
     )
     yield from _collapse(study, runs)
 
@@ -133,7 +133,7 @@ def _matches(runs: pd.DataFrame, tables: dict[tuple[str, str, int], pd.DataFrame
         f"{(frame.matching > 0).sum()} of {len(frame)} in Table {number}"
         for (number, _, _), frame in tables.items()
     ]
-    sentence = f"Our runs reproduce both numbers of these published rows: {listed(counts)}."
+    sentence = f"Our runs reproduce both numbers of these rows of paper A: {listed(counts)}."
     for (number, family, k), frame in tables.items():
         if not frame.matching.any():
             ours = _case(runs, family, k)
@@ -152,9 +152,9 @@ def _draw_spread(study: Study, runs: pd.DataFrame, keys: list[tuple[str, str, in
     for ax, (number, family, k) in zip(axes, keys, strict=True):
         for name, rows in _case(runs, family, k).groupby("algorithm", sort=False):
             marks = rows[["momentum_sum", "ari"]].round(5).drop_duplicates().to_numpy()
-            ax.plot(*marks.T, **style.stroke(study.looks[name]), lw=0, alpha=0.8)
+            ax.plot(*marks.T, **style.stroke(study.looks[name], line=False), alpha=0.8)
         published = np.array(PUBLISHED[number, family, k])
-        ax.plot(*published.T[::-1], **style.stroke(paper), lw=0, ms=11, mew=1)
+        ax.plot(*published.T[::-1], **style.stroke(paper, line=False), ms=11, mew=1)
         ax.set_title(f"Table {number}: {family}, K = {k}")
         ax.margins(0.1)
     style.label(figure, axes, "Momentum", "Adjusted Rand index")
@@ -176,7 +176,10 @@ def _collapse(study: Study, runs: pd.DataFrame) -> Iterator[Section]:
     ]
     finding = f"In soft k-means at {beta}, {listed(places)}."
     if (fewest < fewest.index).all():
-        finding += " Its Rand index then rests on the slight gaps left between merged centres."
+        finding += (
+            " Its high Rand index at a large K comes of this collapse, and rests on the slight "
+            "gaps left between merged centres."
+        )
     # Centres merge slowly, so a run that is cut short passes for a better one.
     if cut := (soft.n_iter >= soft.max_iter).sum():
         finding += f" {cut:,} runs stopped at `max_iter`; raise it before you trust their verdicts."
