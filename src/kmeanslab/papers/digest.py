@@ -21,7 +21,7 @@ STUDIES = (
 )
 WITH_FIGURE = ("classes", "robustness", "seeds", "blobs", "oregon", "cifar10")
 # How many of each study's first findings. They are chosen by topic, whichever way they fall.
-IN_README = {"classes": 2, "robustness": 4, "seeds": 1, "oregon": 1, "phy": 1, "cifar10": 1}
+IN_README = {"classes": 3, "robustness": 4, "seeds": 2, "oregon": 1, "phy": 1, "cifar10": 1}
 MOST_CASES = 12
 README_BLOCK = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- end of findings -->)", re.DOTALL)
 INTRODUCTION = """# Results

@@ -32,7 +32,7 @@ _DRAWING = ("kmeanslab", "matplotlib", "pandas")
 FORMATS = {"figures": ("png", "pdf", "tex"), "tables": ("csv", "tex")}
 ROWS_ON_THE_PAGE = 5000
 NARROW_DPI = 210
-ROOM = {"phone": 48, "paper": 125}  # characters across
+ROOM = {"phone": 43, "paper": 108}  # characters across, in the widest usual font
 EQUAL_REPEATS = f"“{NO_SPREAD.capitalize()}”: all repeats agree, so they give no interval."
 PIXELS_PER_INCH = 128  # on the page, so that a figure's text has about the size of the page's
 

@@ -107,7 +107,7 @@ def tally(given: dict[str, int], noun: str) -> str:
         return f"of {total} {noun}s, {listed([f'{given[key]} {verbs[key]}' for key in given])}"
     (verb,) = verbs.values()
     if total > 1 and FAILS in given:
-        return f"none of the {total} {noun}s holds"
+        return f"neither {noun} holds" if total == 2 else f"none of the {total} {noun}s holds"
     all_of = {1: f"the one {noun}", 2: f"both {noun}s"}.get(total, f"all {counted(total, noun)}")
     return f"{all_of} {verb}"
 

@@ -92,8 +92,8 @@ def _lowering(claim: Claim) -> str:
         parts.append(f"On `{name}`, {verdicts.tally(verdicts.counts_of(cases), 'case')}.")
     low, *_, high = sorted(2 * [case.evidence.mean for case in claim.cases])
     return (
-        f"Paper B says that PCA lowers the cost. {' '.join(parts)} With PCA, the cost runs from "
-        f"{above(low)} to {above(high)} that without."
+        f"Paper B says that PCA lowers the cost. {' '.join(parts)} If both sides take the same "
+        f"last step, the cost with PCA runs from {above(low)} to {above(high)} that without."
     )
 
 

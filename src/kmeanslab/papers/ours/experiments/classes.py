@@ -137,7 +137,7 @@ def _findings(runs: pd.DataFrame) -> Iterator[str]:
 def _draw(study: Study, runs: pd.DataFrame) -> Drawing:
     datasets = some(runs.dataset, MOST_DATASETS_DRAWN)
     tallest = runs.groupby("dataset").hints.nunique().max()
-    figure, axes = style.panels(len(datasets), 2, 0.22 * tallest + 0.55, extra=0.2)
+    figure, axes = style.panels(len(datasets), 2, 0.22 * tallest + 0.55, 0.2, sharex=True)
     for ax, name in zip(axes, datasets, strict=True):
         table = summarise(runs[runs.dataset == name], ["hints", "algorithm"], "accuracy")
         kinds = list(table.hints.unique())
