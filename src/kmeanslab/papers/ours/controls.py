@@ -56,7 +56,9 @@ def findings(runs: pd.DataFrame) -> Iterator[str]:
             "cost, by its search alone."
         )
         if EQUAL_EFFORT in worst:
-            sentence += f" Searching as long as `auto`, it is {above(worst[EQUAL_EFFORT])} that."
+            sentence += (
+                f" With the longer search of `auto`, it is {above(worst[EQUAL_EFFORT])} the best."
+            )
         if len(followed := worst[runs.algorithm[runs.method == "then_search"].unique()]):
             sentence += (
                 " The published estimators, followed by the same search, are at worst "
