@@ -39,6 +39,7 @@ datasets:
   cifar10n: {source: [cifar-10-binary.tar.gz, CIFAR-10_human.pt], format: cifar10n}
   statlog: {source: [statlog.data.gz, statlog.labels0.gz], format: franti, scale: standard}
   ecoli: {source: [ecoli.data.gz, ecoli.labels0.gz], format: franti}
+  banking77: {source: banking77_test.csv, format: banking77}
   a3: {source: [a3.data.gz, a3.labels0.gz], format: franti}
   unbalance: {source: [unbalance.data.gz, unbalance.labels0.gz], format: franti}
 
@@ -242,6 +243,7 @@ studies:
       - breast_cancer
       - statlog
       - ecoli
+      - banking77
       - name: cifar10n
         corruption: 0
         predictor:

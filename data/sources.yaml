@@ -233,6 +233,12 @@ birch2.labels0.gz:
   licence: research use
   citation: *franti
 
+banking77_test.csv:
+  url: https://raw.githubusercontent.com/PolyAI-LDN/task-specific-datasets/57ec275d8078af65b7731c2a98be812d844a6d6b/banking_data/test.csv
+  sha256: d12d6e3bc4c3103966ae786dc435913c0c563dfa328f5a3646d0e62cfeeb474d
+  licence: CC BY 4.0
+  citation: Casanueva et al. 2020
+
 statlog.data.gz:
   url: https://raw.githubusercontent.com/gagolews/clustering-data-v1/v1.1.0/uci/statlog.data.gz
   sha256: ad481e152762240977a5d58965823fce9eb32e737d82968900fc6ab6db72b293

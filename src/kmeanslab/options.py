@@ -10,6 +10,17 @@ CORRUPTION_MODELS = ("uniform", "adversarial", "pair")
 MOST_KS = 1000
 
 
+def parse_size(text: str) -> int | float:
+    """A number of rows such as 50, or a share of them such as 0.1 or 10%."""
+    if re.fullmatch(r"\d{1,15}", text := text.strip()):
+        return int(text)
+    if match := re.fullmatch(r"(\d*\.?\d+)\s*(%?)", text):
+        share = float(match[1]) / (100 if match[2] else 1)
+        if 0 < share <= 1:
+            return share
+    raise InputError(f"it accepts rows such as 50, or a share such as 0.1 or 10%, not {text!r}.")
+
+
 def parse_ks(text: str) -> list[int]:
     """The values of K in text such as 3, 2..20 or 3,5,8, in the order given."""
     ks: list[int] = []

@@ -15,20 +15,23 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
 from kmeanslab.arrays import as_seed, as_weights
-from kmeanslab.cluster.registry import is_count
+from kmeanslab.cluster.registry import METRICS, is_count
+from kmeanslab.cluster.rows import is_sparse
 from kmeanslab.errors import InputError
 from kmeanslab.estimators.base import all_or_nothing, check_choice
 from kmeanslab.io.dataset import Dataset
 from kmeanslab.io.frames import frame_table
 from kmeanslab.io.labels import to_labels
+from kmeanslab.io.read import check_kind
 from kmeanslab.io.roles import to_dataset
 from kmeanslab.io.settings import ReadSettings
+from kmeanslab.io.sparse_files import sparse_dataset
 from kmeanslab.io.write import to_arrow
 from kmeanslab.options import SCALES, parse_ks
 from kmeanslab.report.cluster_page import cluster_page
-from kmeanslab.segment.analysis import Request
 from kmeanslab.segment.methods import HINT_METHODS
 from kmeanslab.segment.model import Model
+from kmeanslab.segment.request import Request
 from kmeanslab.segment.result import Assignment, assign, reading_for, segment
 from kmeanslab.segment.summary import summarise
 
@@ -37,7 +40,7 @@ class Segmenter(ClusterMixin, BaseEstimator):
     """Segments of a pandas or polars data frame, which may have gaps, categories and dates.
 
     It chooses the columns, their scale and the number of segments as `kmeanslab cluster` does,
-    and shows that command's page in a notebook.
+    and shows that command's page in a notebook. It also takes a sparse matrix, which stays sparse.
 
     Parameters
     ----------
@@ -46,6 +49,7 @@ class Segmenter(ClusterMixin, BaseEstimator):
     features, ignore : names or patterns of the columns to cluster on, or not to. By default all
         measurements are clustered, and ids, text and dates are not.
     categories : whether to cluster on categories and dates too
+    text : a column of documents, to cluster by TF-IDF and cosine instead of the other columns
     id : the column that names each row
     truth : a column of true classes, which only score the result
     weights : a column that says how many rows each row stands for
@@ -56,6 +60,8 @@ class Segmenter(ClusterMixin, BaseEstimator):
     date_format : of dates that are text, such as "%d/%m/%Y"
     pca : fit in this many principal components
     method : how hints are used. None is "guided", or "auto" for fewer segments than classes.
+    metric : "euclidean" or "cosine". None is "cosine" for text, and else "euclidean".
+    min_size, max_size : the fewest and the most rows in a segment, as counts or as shares
     random_state : int, NumPy generator or None
 
     Attributes
@@ -86,6 +92,7 @@ class Segmenter(ClusterMixin, BaseEstimator):
         features: str | Sequence[str] = (),
         ignore: str | Sequence[str] = (),
         categories: bool = False,
+        text: str | None = None,
         id: str | None = None,
         truth: str | None = None,
         weights: str | None = None,
@@ -96,12 +103,16 @@ class Segmenter(ClusterMixin, BaseEstimator):
         date_format: str | None = None,
         pca: int | None = None,
         method: str | None = None,
+        metric: str | None = None,
+        min_size: float | None = None,
+        max_size: float | None = None,
         random_state: Any = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.features = features
         self.ignore = ignore
         self.categories = categories
+        self.text = text
         self.id = id
         self.truth = truth
         self.weights = weights
@@ -112,17 +123,24 @@ class Segmenter(ClusterMixin, BaseEstimator):
         self.date_format = date_format
         self.pca = pca
         self.method = method
+        self.metric = metric
+        self.min_size = min_size
+        self.max_size = max_size
         self.random_state = random_state
 
     @all_or_nothing
     def fit(self, frame: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the segments. The hints y are a column's name, or a label or None for each row."""
-        request, settings, table = self._request(), self._settings(), frame_table(frame)
+        request, settings = self._request(), self._settings()
+        table = None if is_sparse(frame) else frame_table(frame)
         if isinstance(y, str):
             settings = replace(settings, hints=(y,))
-        elif (own := getattr(y, "name", None)) in table.names and not settings.features:
+        elif table and (own := getattr(y, "name", None)) in table.names and not settings.features:
             settings = replace(settings, ignore=(*settings.ignore, own))  # y is one of its columns
-        dataset, rows = to_dataset(table, settings), len(table.places)
+        if table is None:
+            replace(settings, skip_footer=None).check_for("sparse")
+        dataset = sparse_dataset(frame) if table is None else to_dataset(table, settings)
+        rows = dataset.rows_in_file
         kept = slice(None) if dataset.kept is None else dataset.kept
         if y is not None and not isinstance(y, str):
             if len(y) != rows:
@@ -150,7 +168,7 @@ class Segmenter(ClusterMixin, BaseEstimator):
         return self.fit(frame, y, **arguments).labels_
 
     def predict(self, frame: Any) -> np.ndarray:
-        """Each row's segment, or -1 if it is mostly empty. It warns if the data has drifted."""
+        """Each row's segment, or -1 if mostly empty or with no known word. It warns of drift."""
         result = self._assign(frame)
         return _for_all_rows(result.dataset, result.placed.labels, -1)
 
@@ -174,7 +192,15 @@ class Segmenter(ClusterMixin, BaseEstimator):
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """A segmenter that can predict, from a saved model or a folder of `kmeanslab cluster`."""
         model = Model.load(path)
-        segmenter = cls(len(model.names), features=[f.name for f in model.encoding.features])
+        features = model.encoding.features
+        segmenter = cls(
+            len(model.names),
+            features=[feature.name for feature in features if not feature.is_sparse],
+            text=features[0].name if features[0].kind == "text" else None,
+            metric=model.encoding.metric,
+            min_size=model.min_size,
+            max_size=model.max_size,
+        )
         segmenter._keep(model)
         return segmenter
 
@@ -202,7 +228,12 @@ class Segmenter(ClusterMixin, BaseEstimator):
         # A frame has no footer, so a last row that looks like a total is a row as any other.
         settings = ReadSettings(missing=self.missing, date_format=self.date_format, skip_footer=0)
         settings = reading_for(self.model_, settings)
-        dataset = to_dataset(frame_table(frame), settings, known=self.model_.encoding.features)
+        known = self.model_.encoding.features
+        check_kind(known, is_sparse(frame), not is_sparse(frame))
+        if is_sparse(frame):
+            dataset = sparse_dataset(frame)
+        else:
+            dataset = to_dataset(frame_table(frame), settings, known=known)
         result = assign(self.model_, dataset, settings)
         _warn(dataset.notes + result.warnings)
         return result
@@ -210,6 +241,7 @@ class Segmenter(ClusterMixin, BaseEstimator):
     def _request(self) -> Request:
         check_choice("scale", self.scale, SCALES)
         check_choice("method", self.method, (None, *HINT_METHODS))
+        check_choice("metric", self.metric, (None, *METRICS))
         if self.pca is not None and not is_count(self.pca):
             raise InputError(f"pca must be a whole number from 1, not {self.pca!r}")
         given = self.n_clusters
@@ -222,13 +254,15 @@ class Segmenter(ClusterMixin, BaseEstimator):
         seed = self.random_state
         if not isinstance(seed, Integral):
             seed = np.random.default_rng(as_seed(seed)).integers(2**31)
-        return Request(sorted(set(map(int, ks))), self.scale, self.pca, self.method, seed=int(seed))
+        same = ("scale", "pca", "method", "metric", "min_size", "max_size")
+        choices = {name: getattr(self, name) for name in same}
+        return Request(sorted(set(map(int, ks))), seed=int(seed), **choices)
 
     def _settings(self) -> ReadSettings:
         def texts(values: Any) -> tuple[str, ...]:
             return (values,) if isinstance(values, str) else tuple(map(str, values))
 
-        same = ("id", "truth", "weights", "categories", "missing", "date_format")
+        same = ("text", "id", "truth", "weights", "categories", "missing", "date_format")
         return ReadSettings(
             features=texts(self.features),
             ignore=texts(self.ignore),

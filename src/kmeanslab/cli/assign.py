@@ -7,7 +7,15 @@ import click
 
 from kmeanslab.cli.shared import output_options, reading_options, run_job
 
-_SETTLED_BY_THE_MODEL = ("truth", "features", "ignore", "categories", "weights", "column_weights")
+_SETTLED_BY_THE_MODEL = (
+    "truth",
+    "features",
+    "ignore",
+    "categories",
+    "weights",
+    "column_weights",
+    "text",
+)
 
 
 @click.command("assign")

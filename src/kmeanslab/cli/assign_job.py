@@ -52,7 +52,7 @@ def run(
         wrote = [f"Wrote {', '.join(names)} in {folder.path}"]
     before = [f"({percent(size / model.sizes.sum())} when fitted)" for size in model.sizes]
     lines = [
-        f"Assigned {len(dataset.X):,} rows. Outliers: {result.placed.outliers.sum():,}.",
+        f"Assigned {dataset.rows:,} rows. Outliers: {result.placed.outliers.sum():,}.",
         *size_lines(model.names, result.sizes.tolist(), before),
         *([] if result.warnings else ["The rows look like those that the model was fitted to."]),
     ]

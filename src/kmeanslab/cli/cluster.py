@@ -6,14 +6,22 @@ from typing import Any
 import click
 
 from kmeanslab.cli.shared import output_options, reading_options, run_job
+from kmeanslab.cluster.registry import METRICS
 from kmeanslab.errors import InputError
-from kmeanslab.options import SCALES, parse_ks
+from kmeanslab.options import SCALES, parse_ks, parse_size
 from kmeanslab.segment.methods import HINT_METHODS
 
 
 def _ks(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, ...]:
     try:
         return () if text is None else tuple(sorted(set(parse_ks(text))))
+    except InputError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def _size(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
+    try:
+        return None if text is None else parse_size(text)
     except InputError as error:
         raise click.BadParameter(str(error)) from None
 
@@ -46,6 +54,18 @@ def _ks(context: click.Context, option: click.Parameter, text: str | None) -> tu
     show_default=True,
     help="auto puts columns in different units on one footing, and tames skew.",
 )
+@click.option(
+    "--metric",
+    type=click.Choice(METRICS),
+    help="cosine compares the rows' directions alone.  [default: euclidean, or cosine for --text]",
+)
+@click.option(
+    "--min-size",
+    metavar="N",
+    callback=_size,
+    help="The fewest rows in a cluster: a count such as 50, or a share such as 0.1 or 10%.",
+)
+@click.option("--max-size", metavar="N", callback=_size, help="The most rows, likewise.")
 @click.option("--pca", metavar="N", type=click.IntRange(1), help="Fit after PCA to N dimensions.")
 @click.option("--soft", is_flag=True, help="Add each row's membership of each cluster.")
 @click.option(
@@ -82,13 +102,15 @@ def command(context: click.Context, /, **options: Any) -> None:
     """Find the segments of FILE, and write labels, centres, a model, a summary and a page.
 
     FILE is a CSV or TSV file (also compressed), a workbook, a Parquet file or folder, .npy, .npz,
-    an image or an edge list; - is standard input. A COLUMN is a name, or a number from 1. --hints
-    and --truth may also name a file with one label for each row, as FILE or FILE:COLUMN. With an
-    earlier result as the hints, the page shows who moved, joined and left.
+    a sparse matrix (.npz or .mtx), an image or an edge list; - is standard input. A COLUMN is a
+    name, or a number from 1. --hints and --truth may also name a file with one label for each row,
+    as FILE or FILE:COLUMN. With an earlier result as the hints, the page shows who moved, joined
+    and left.
 
     \b
       kmeanslab cluster sales.csv
       kmeanslab cluster sales.csv -k 5 --categories --ignore churned
+      kmeanslab cluster tickets.csv --text message -k 20
       kmeanslab cluster april.xlsx --id customer --hints march-clusters/labels.csv
     """
     if options["method"] not in (None, "auto") and options["hints"] is None:

@@ -1,7 +1,7 @@
 """`kmeanslab cluster`: from the files that it reads to the files that it writes."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -57,11 +57,11 @@ def run(
     # Only now, so that a fault in the file is reported without waiting for Numba.
     from kmeanslab.cli import tables
     from kmeanslab.report.cluster_page import cluster_page
-    from kmeanslab.segment.analysis import Request
+    from kmeanslab.segment.request import Request
     from kmeanslab.segment.result import segment
     from kmeanslab.segment.summary import summarise
 
-    choices = {key: options[key] for key in ("scale", "pca", "method", "soft", "beta", "seed")}
+    choices = {key.name: options[key.name] for key in fields(Request) if key.name != "ks"}
     result = segment(dataset, Request(options["k"], **choices), settings, scratch, earlier)
     result.warnings = [spell(warning) for warning in result.warnings]
     analysis, lines = result.analysis, _in_short(result)
@@ -83,6 +83,8 @@ def run(
 
 
 def _in_short(result: "Segmentation") -> list[str]:
+    from kmeanslab.segment.wording import sparse_columns
+
     analysis, profile, findings = result.analysis, result.profile, result.findings
     choice, k = analysis.choice, len(analysis.names)
     first = [findings.pop(0)] if choice and not choice.is_clear else []
@@ -91,9 +93,11 @@ def _in_short(result: "Segmentation") -> list[str]:
         for option in (choice.options[1:3] if choice else [])
         if option.k <= 12
     ]
+    names = result.dataset.feature_names
+    columns = sparse_columns(result.dataset) if result.dataset.is_sparse else listing(names, 12)
     return [
         *first,
-        f"Clustered {len(analysis.Z):,} rows on {listing(result.dataset.feature_names, 12)}.",
+        f"Clustered {len(analysis.Z):,} rows on {columns}.",
         f"\nK = {k}, cost {analysis.fit.cost:.7g}, "
         f"{profile.explained:.1%} of the variance explained",
         *size_lines(
@@ -122,7 +126,7 @@ def _load(files: tuple[Path, ...], options: dict[str, Any], settings: ReadSettin
         raise InputError("`dimensions` is for a `graph`. For a table, use `pca`.")
     else:
         dataset = read_dataset(files[0], settings)
-        if _looks_like_edges(dataset.feature_names) and not settings.features:
+        if _looks_like_edges(dataset.feature_names) and not (settings.features or settings.text):
             raise InputError(
                 f"{files[0].name} looks like an edge list. If it is, add `graph`; "
                 "if not, name its columns in `features`."

@@ -70,6 +70,8 @@ def write_labels(path: Path, dataset: Dataset, added: list[Added]) -> None:
 
 
 def write_centres(path: Path, result: Segmentation) -> None:
+    if result.dataset.is_sparse:
+        return _write_sparse_centres(path, result)
     features, filled = result.dataset.features, result.profile.sizes > 0
     columns = [pa.array(result.analysis.names).filter(filled)]
     for feature, values in zip(features, result.profile.centres[filled].T.copy(), strict=True):
@@ -77,6 +79,22 @@ def write_centres(path: Path, result: Segmentation) -> None:
         columns.append(pa.array([value_of(feature, v) for v in values] if is_text else values))
     names = ["cluster", *_make_way(result.dataset.feature_names, ["cluster"], [])]
     write_rows(path, names, [columns])
+
+
+def _write_sparse_centres(path: Path, result: Segmentation) -> None:
+    """A line for each value that is not 0, the largest first. The columns are too many to list."""
+    names, centres = pa.array(result.dataset.feature_names), result.profile.centres
+    filled = np.flatnonzero(result.profile.sizes)
+
+    def lines(cluster: int) -> list[pa.Array]:
+        centre = centres[cluster]
+        order = np.argsort(-np.abs(centre), kind="stable")[: np.count_nonzero(centre)]
+        own = pa.repeat(result.analysis.names[cluster], len(order))
+        return [own, names.take(order), pa.array(centre[order])]
+
+    check_fits(path.suffix[1:], int(np.count_nonzero(centres)), 3)
+    heading = "column" if result.dataset.documents is None else "word"
+    write_rows(path, ["cluster", heading, "value"], map(lines, filled))
 
 
 def write_table(path: Path, table: pa.Table) -> None:

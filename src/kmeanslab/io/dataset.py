@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,18 +19,24 @@ class Feature:
 
     name: str
     #: "number", "yes_no" (1 or 0), "date" (days since 1970) or "category" (a place in `levels`).
+    #: Sparse rows have one feature for all columns: "sparse", or "text" (words in `levels`).
     kind: str = "number"
     levels: list[str] = field(default_factory=list)  # the commonest first
     date_format: str | None = None
     fill: float | None = None  # what stands in for a gap
     weight: float = 1.0
+    idf: list[float] = field(default_factory=list)  # of a text's words
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.kind in ("sparse", "text")
 
 
 @dataclass
 class Dataset:
     """Rows to cluster, and what else the file says about them. In labels, None is unknown."""
 
-    X: np.ndarray
+    X: Any  # an array, or a CSR matrix of SciPy's
     feature_names: list[str]
     ids: np.ndarray | None = None
     truth: np.ndarray | None = None
@@ -43,7 +49,7 @@ class Dataset:
     kept: np.ndarray | None = None
     #: The line or row number in the file of each row of `X`, for tables.
     places: np.ndarray | None = None
-    #: One for each column of `X`. Plain numbers, unless the reader says otherwise.
+    #: One for each column of a dense `X`. Plain numbers, unless the reader says otherwise.
     features: list[Feature] = field(default_factory=list)
     weights: np.ndarray | None = None  # of the rows
     #: Whether the source shows that all columns are in one unit, as an image does.
@@ -52,13 +58,22 @@ class Dataset:
     #: By a feature's name: how many gaps were filled, and how many cells had an unseen level.
     gaps: dict[str, int] = field(default_factory=dict)
     unseen: dict[str, int] = field(default_factory=dict)
+    documents: np.ndarray | None = None  # for text: each row's own
 
     def __post_init__(self) -> None:
         self.features = self.features or [Feature(name) for name in self.feature_names]
 
     @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.X, np.ndarray)
+
+    @property
+    def rows(self) -> int:
+        return int(self.X.shape[0])
+
+    @property
     def rows_in_file(self) -> int:
-        return len(self.X if self.kept is None else self.kept)
+        return self.rows if self.kept is None else len(self.kept)
 
     def name_of(self, row: int) -> str:
         """How a reader finds a row of `X`: by its id, a column of names, or its place."""
@@ -75,9 +90,10 @@ class Dataset:
     def _naming_column(self) -> int | None:
         """One of the first columns that is no feature, and whose first cells all differ."""
         assert self.table is not None
+        features = {feature.name for feature in self.features}
         for position, name in enumerate(self.table.names[:3]):
             cells = [str(cell) for cell in self.table.cells.column(position)[:1000].to_pylist()]
-            if name not in self.feature_names and len(set(cells)) == len(cells):
+            if name not in features and len(set(cells)) == len(cells):
                 return position
         return None
 

@@ -136,7 +136,7 @@ def read_features(
         raise InputError(
             "it has no column of numbers to cluster"
             + (f": {', '.join(kinds[:12])}. " if kinds else ". ")
-            + "Name columns in `features`, set `categories`, or check `delimiter`."
+            + "Name columns in `features`, set `categories` or `text`, or check `delimiter`."
         )
     if kinds:
         table.notes.append(f"Not clustered: {', '.join(kinds)}.")

@@ -19,7 +19,7 @@ _FULL = 0.6  # the share of all pairs of id and indicator that must be there
 def long_table_warning(dataset: Dataset) -> str | None:
     """A sentence, if the rows are the pairs of two columns (and perhaps a third, such as years)."""
     table = dataset.table
-    if table is None or len(dataset.feature_names) > _MOST_MEASUREMENTS:
+    if table is None or dataset.is_sparse or len(dataset.feature_names) > _MOST_MEASUREMENTS:
         return None
     keys: dict[str, tuple[np.ndarray, int]] = {}
     varying = [

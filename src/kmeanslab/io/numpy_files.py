@@ -26,11 +26,20 @@ def read_npy(path: Path, settings: ReadSettings, known: list[Feature] | None = N
     return _from_array(load_npy(path), settings, {}, known)
 
 
+def holds_sparse_matrix(path: Path) -> bool:
+    """Whether `scipy.sparse.save_npz` wrote this archive."""
+    try:
+        with zipfile.ZipFile(path) as packed:
+            names, size = set(packed.namelist()), sum(part.file_size for part in packed.filelist)
+    except _UNREADABLE as error:
+        raise _explain(error) from error
+    require_memory(size, "reading it")
+    return {"data.npy", "format.npy", "shape.npy"} <= names
+
+
 def read_npz(path: Path, settings: ReadSettings, known: list[Feature] | None = None) -> Dataset:
     """`id`, `truth` and `hints` may name other arrays of the archive."""
     try:
-        with zipfile.ZipFile(path) as packed:
-            require_memory(sum(part.file_size for part in packed.filelist), "reading it")
         with np.load(path, allow_pickle=False) as archive:
             name = _choose_array(archive, settings.array)
             wanted = {settings.id, settings.truth, settings.weights, *settings.hints}
@@ -61,8 +70,6 @@ def _explain(error: Exception) -> InputError:
 
 
 def _choose_array(archive: np.lib.npyio.NpzFile, name: str | None) -> str:
-    if {"indptr", "format"} <= set(archive.files):
-        raise InputError("it holds a sparse matrix. Save a dense array.")
     if name is None:
         usual = [known for known in archive.files if known in ("X", "data")]
         tables = usual or [known for known in archive.files if archive[known].ndim > 1]

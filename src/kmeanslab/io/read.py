@@ -11,7 +11,7 @@ import numpy as np
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.dataset import Dataset, Feature
-from kmeanslab.io.numpy_files import load_npy, read_npy, read_npz
+from kmeanslab.io.numpy_files import holds_sparse_matrix, load_npy, read_npy, read_npz
 from kmeanslab.io.settings import COMPRESSIONS, ReadSettings, format_of, reading
 
 if TYPE_CHECKING:
@@ -31,9 +31,15 @@ def read_dataset(
     """
     path, settings = Path(path), settings or ReadSettings()
     kind = format_of(path)
-    if kind == "image":
+    if kind == "image" and not (known and known[0].is_sparse):
         return _read_pixels(path, settings)
     with reading(path):
+        is_sparse = kind == "sparse" or (kind == "npz" and holds_sparse_matrix(_unpacked(path)))
+        check_kind(known, is_sparse, kind in ("text", "excel", "parquet"))
+        if is_sparse:
+            from kmeanslab.io.sparse_files import read_sparse
+
+            return read_sparse(path, settings)
         settings.check_for(kind)
         if kind == "npy":
             return read_npy(_unpacked(path), settings, known)
@@ -44,7 +50,27 @@ def read_dataset(
 
         # A row that holds a known name is the header.
         named = replace(settings, features=tuple(f.name for f in known)) if known else settings
-        return to_dataset(read_table(path, named), settings, known=known)
+        if settings.text is not None:
+            named = replace(settings, text=None, features=(settings.text,))
+        table = read_table(path, named)
+        if kind == "text" and settings.text is None and not (known and known[0].is_sparse):
+            from kmeanslab.io.features import missing_spellings
+            from kmeanslab.io.vectors import with_vectors
+
+            table = with_vectors(table, missing_spellings(settings))
+        return to_dataset(table, settings, known=known)
+
+
+def check_kind(known: list[Feature] | None, is_sparse: bool, is_table: bool) -> None:
+    """Refuse new rows of another kind than those that a model was fitted to."""
+    if not known:
+        return
+    if known[0].kind == "text" and not is_table:
+        raise InputError(f"the model needs a table with the documents in {known[0].name!r}.")
+    if known[0].kind == "sparse" and not is_sparse:
+        raise InputError("the model was fitted to a sparse matrix, and these rows are not one.")
+    if known[0].kind != "sparse" and is_sparse:
+        raise InputError("these rows are a sparse matrix, and the model was fitted to dense ones.")
 
 
 def read_labels(

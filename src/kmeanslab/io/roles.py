@@ -32,6 +32,44 @@ def to_dataset(
     named = [("id", settings.id), ("truth", settings.truth), ("weights", settings.weights)]
     named += [("hints", name) for name in settings.hints]
     roles = {name: table.find(name, role) for role, name in named if name is not None}
+    if settings.text is not None or (known and known[0].kind == "text"):
+        from kmeanslab.io.documents import read_documents  # it loads scikit-learn
+
+        asked = None if settings.text is None else table.find(settings.text, "text")
+        dataset, unused, position = read_documents(table, asked, known[0] if known else None)
+        positions = [position]
+    else:
+        dataset, unused, positions = _read_numbers(table, settings, named, roles, is_matrix, known)
+    rows = np.flatnonzero(~unused) if unused.any() else slice(None)
+
+    def labels(name: str) -> np.ndarray:
+        column = table.column(roles[name])
+        column = column.take(rows) if unused.any() else column
+        return to_labels(column, table.names[roles[name]], settings.missing_values, table.notes)
+
+    if settings.weights is not None:
+        dataset.weights = _row_weights(table, settings, roles[settings.weights], unused)[rows]
+    id_heading = None if settings.id is None else table.headings[roles[settings.id]]
+    dataset.cells = with_roles(table.cells, id_heading, [table.headings[i] for i in positions])
+    dataset.places = table.places[rows]
+    dataset.kept = ~unused if unused.any() else None
+    dataset.hints = {name: labels(name) for name in settings.hints}
+    if settings.truth is not None:
+        dataset.truth = labels(settings.truth)
+    if settings.id is not None:
+        dataset.ids = as_text(table.column(roles[settings.id])).fill_null("").to_numpy()[rows]
+    return dataset
+
+
+def _read_numbers(
+    table: Table,
+    settings: ReadSettings,
+    named: list[tuple[str, str | None]],
+    roles: dict[str, int],
+    is_matrix: bool,
+    known: list[Feature] | None,
+) -> tuple[Dataset, np.ndarray, list[int]]:
+    """The rows that can be used, the mask of those that can't, and the features' positions."""
     require_memory(16 * len(table.places) * len(table.names), "reading its numbers")
     if known is None:
         # A column of weights may be a feature too, if it is named as one.
@@ -52,29 +90,13 @@ def to_dataset(
             table.notes.append(f"Not clustered: {table.name_rows(unused)} (totals).")
     X = _stack([values for _, values in parsed.values()])
     unused = _unusable_rows(X, unused, table, list(parsed), settings.missing)
-    rows = np.flatnonzero(~unused) if unused.any() else slice(None)
-
-    def labels(name: str) -> np.ndarray:
-        column = table.column(roles[name])
-        column = column.take(rows) if unused.any() else column
-        return to_labels(column, table.names[roles[name]], settings.missing_values, table.notes)
-
     names = [feature.name for feature in features]
-    dataset = Dataset(X[rows], names, notes=table.notes, features=features)
+    dataset = Dataset(
+        X[~unused] if unused.any() else X, names, notes=table.notes, features=features
+    )
     dataset.table = None if is_matrix else table
     _fill_gaps(dataset, settings.missing)
-    if settings.weights is not None:
-        dataset.weights = _row_weights(table, settings, roles[settings.weights], unused)[rows]
-    id_heading = None if settings.id is None else table.headings[roles[settings.id]]
-    dataset.cells = with_roles(table.cells, id_heading, [table.headings[i] for i in parsed])
-    dataset.places = table.places[rows]
-    dataset.kept = ~unused if unused.any() else None
-    dataset.hints = {name: labels(name) for name in settings.hints}
-    if settings.truth is not None:
-        dataset.truth = labels(settings.truth)
-    if settings.id is not None:
-        dataset.ids = as_text(table.column(roles[settings.id])).fill_null("").to_numpy()[rows]
-    return dataset
+    return dataset, unused, list(parsed)
 
 
 def _stack(columns: list[np.ndarray]) -> np.ndarray:

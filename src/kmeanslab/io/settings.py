@@ -19,6 +19,7 @@ FORMATS = {
     "parquet": (".parquet", ".pq"),
     "npy": (".npy",),
     "npz": (".npz",),
+    "sparse": (".mtx",),
     "image": (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".gif", ".bmp", ".ppm", ".avif"),
     "edges": (".edges", ".edgelist", ".graphml", ".gml", ".gexf"),
 }
@@ -28,11 +29,12 @@ _COLUMNS = {"id", "truth", "hints", "features", "ignore", "missing", "missing_va
 _COLUMNS |= {"categories", "date_format", "weights", "column_weights"}
 _LAYOUT = {"decimal", "header", "skip_rows", "skip_footer"}
 APPLICABLE = {
-    "text": _COLUMNS | _LAYOUT | {"delimiter", "encoding"},
-    "excel": _COLUMNS | _LAYOUT | {"sheet"},
-    "parquet": _COLUMNS | {"decimal", "skip_footer"},
+    "text": _COLUMNS | _LAYOUT | {"text", "delimiter", "encoding"},
+    "excel": _COLUMNS | _LAYOUT | {"text", "sheet"},
+    "parquet": _COLUMNS | {"text", "decimal", "skip_footer"},
     "npy": _COLUMNS,
     "npz": _COLUMNS | {"array"},
+    "sparse": set(),
     "image": set(),
     "edges": {"delimiter", "encoding", "header", "skip_rows", "sheet"},
 }
@@ -56,6 +58,7 @@ class ReadSettings:
     )
     ignore: tuple[str, ...] = _option((), "COLUMNS", "Don't cluster on these.")
     categories: bool = _option(False, "", "Cluster on categories and dates too.")
+    text: str | None = _option(None, "COLUMN", "Cluster these documents, by TF-IDF and cosine.")
     weights: str | None = _option(None, "COLUMN", "How many rows each row stands for.")
     column_weights: tuple[str, ...] = _option(
         (), "NAME=X", "How many columns a column counts as, such as spend=2,age=0.5."
@@ -92,6 +95,9 @@ class ReadSettings:
         for name in ("skip_rows", "skip_footer"):
             if not 0 <= (getattr(self, name) or 0) < 2**31:
                 raise InputError(f"{name} is {getattr(self, name)}; it accepts a count from 0.")
+        for name in ("features", "categories", "column_weights"):
+            if self.text is not None and getattr(self, name):
+                raise InputError(f"`text` is clustered alone, so `{name}` does not apply.")
         self.weights_by_column()
         try:
             codecs.lookup(self.encoding or "utf-8")

@@ -12,7 +12,8 @@ def assign_page(title: str, result: Assignment, command: str) -> str:
     placed, features = result.placed, result.model.encoding.features
     far = np.flatnonzero(placed.outliers)
     shifts = sorted(
-        zip(features, result.shifts, strict=True), key=lambda p: (not p[1].has_drifted, -p[1].index)
+        zip(features, result.shifts, strict=False),
+        key=lambda p: (not p[1].has_drifted, -p[1].index),
     )
     return render(
         "assign.html",

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 
 from kmeanslab.arrays import as_rows
+from kmeanslab.cluster.assign import label_means
+from kmeanslab.io.dataset import Feature
 from kmeanslab.reduce.pca import fit_pca
 from kmeanslab.segment.result import Segmentation
 
@@ -23,11 +25,19 @@ def cluster_map(result: Segmentation) -> dict[str, Any] | None:
     rows = rows[~analysis.placed.outliers[rows]]
     if min(len(rows), Z.shape[1]) < 2 or not result.profile.influence.any():
         return None
-    variances = Z[rows].var(axis=0, dtype=np.float64)
+    dataset, means = result.dataset, analysis.fit.centres
+    if dataset.is_sparse:
+        drawn = Z[rows].matrix.astype(np.float64)
+        variances = drawn.power(2).mean(axis=0) - drawn.mean(axis=0) ** 2
+    else:
+        variances = (drawn := Z[rows]).var(axis=0, dtype=np.float64)
     columns = np.argsort(-variances, kind="stable")[:_COLUMNS]
-    sample = as_rows(Z[rows][:, columns].astype(np.float64))
+    drawn = drawn[:, columns].astype(np.float64)
+    sample = as_rows(drawn.toarray() if dataset.is_sparse else drawn)
+    if analysis.request.is_cosine:  # a centre of length 1 would lie outside its rows
+        means = np.nan_to_num(label_means(Z, analysis.fit.labels, len(means))[0])
     axes = fit_pca(sample, 2)
-    points, centres = axes.project(sample), axes.project(analysis.fit.centres[shown][:, columns])
+    points, centres = axes.project(sample), axes.project(means[shown][:, columns])
     both = np.vstack([points, centres])
     low, high = both.min(axis=0), both.max(axis=0)
     unit = ((high - low) / (_SIZE - 2 * _MARGIN)).max() or 1.0
@@ -39,9 +49,14 @@ def cluster_map(result: Segmentation) -> dict[str, Any] | None:
         """The features that make up most of an axis."""
         parts: dict[int, str] = {}
         for at in np.argsort(-np.abs(component), kind="stable"):
-            feature = result.dataset.features[owner := owners[columns[at]]]
+            if dataset.is_sparse:
+                feature = Feature(dataset.feature_names[owner := columns[at]])
+            else:
+                feature = dataset.features[owner := owners[columns[at]]]
             if len(parts) < 3 and abs(component[at]) >= 0.5 * np.abs(component).max():
                 sign = "higher " if component[at] > 0 else "lower "
+                if dataset.documents is not None:
+                    sign = "with " if component[at] > 0 else "without "
                 parts.setdefault(owner, sign * (feature.kind != "category") + feature.name)
         return ", ".join(parts.values())
 

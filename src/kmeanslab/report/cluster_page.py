@@ -10,7 +10,7 @@ from kmeanslab.report.palette import cluster_colour
 from kmeanslab.segment.compare import Comparison, confused_classes
 from kmeanslab.segment.profile import MOST_COLUMNS, MOST_SEGMENTS
 from kmeanslab.segment.result import Segmentation
-from kmeanslab.segment.wording import number, percent, value_of
+from kmeanslab.segment.wording import number, percent, sparse_columns, value_of
 
 MOST_ROWS = 50  # the tables that are written hold everything; the page stays readable
 
@@ -45,6 +45,7 @@ def cluster_page(title: str, result: Segmentation, command: str, has_files: bool
         profile=profile,
         names=analysis.names,
         shown=profile.shown,
+        sparse_columns=result.dataset.is_sparse and sparse_columns(result.dataset),
         outliers=int(far.sum()),
         heaviest=np.argsort(-profile.influence, kind="stable")[:MOST_COLUMNS],
         scatter=cluster_map(result),
@@ -75,16 +76,23 @@ def _disputed(result: Segmentation) -> list[dict[str, Any]]:
     if hinted is None:
         return []
     columns = np.argsort(-result.profile.separation, kind="stable")[:4]
+
+    def cells(row: int) -> dict[str, str]:
+        if dataset.is_sparse:
+            return {}
+        return {
+            dataset.feature_names[i]: value_of(dataset.features[i], float(dataset.X[row, i]))
+            for i in columns
+        }
+
     return [
         {
+            "row": row,
             "name": dataset.name_of(row),
             "hint": hinted.classes[hinted.codes[row]],
             "cluster": result.analysis.fit.labels[row],
             "margin": margin,
-            "cells": {
-                dataset.feature_names[i]: value_of(dataset.features[i], float(dataset.X[row, i]))
-                for i in columns
-            },
+            "cells": cells(row),
         }
         for row, margin in zip(hinted.disputed[:MOST_ROWS], hinted.margins, strict=False)
     ]

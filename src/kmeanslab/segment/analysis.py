@@ -1,7 +1,7 @@
 """One clustering of one data set: encode, reduce, choose K, fit, and make the model."""
 
+import re
 import tempfile
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -13,11 +13,14 @@ from numpy import ndarray
 from kmeanslab import pipeline
 from kmeanslab.cluster import registry
 from kmeanslab.cluster.assign import assign, own_distances
+from kmeanslab.cluster.cosine import cosine_assign
 from kmeanslab.cluster.result import Clustering
+from kmeanslab.cluster.rows import check_room_for_centres
+from kmeanslab.cluster.sizes import size_limits
 from kmeanslab.errors import InputError
 from kmeanslab.hints.labels import keep_numbers
 from kmeanslab.hints.names import earned_names
-from kmeanslab.io.dataset import Dataset
+from kmeanslab.io.dataset import Dataset, listing
 from kmeanslab.io.memory import FIT_BYTES_A_ROW, available_memory, require_memory
 from kmeanslab.io.settings import ReadSettings
 from kmeanslab.progress import announce
@@ -27,7 +30,8 @@ from kmeanslab.segment.drift import histograms
 from kmeanslab.segment.encode import describe_scaling, fit_encoding
 from kmeanslab.segment.hinted import Hinted, compare_with_hints, encode_hints
 from kmeanslab.segment.methods import default_method
-from kmeanslab.segment.model import Model, Placed
+from kmeanslab.segment.model import Model, Placed, distances_to, placed_at, zero_rows
+from kmeanslab.segment.request import Request
 from kmeanslab.segment.search_k import Choice, imbalance, search_k, stray_rows
 
 DEFAULT_KS = range(2, 11)
@@ -35,21 +39,10 @@ _FREE_WORK = 100_000  # rows × columns × K: a fit this small is restarted, as 
 _ROWS_FOR_LIMITS = 200_000
 
 
-@dataclass(frozen=True)
-class Request:
-    ks: Sequence[int] = ()  # empty: the hints' number of classes, or else DEFAULT_KS
-    scale: str = "auto"
-    pca: int | None = None
-    method: str | None = None  # with hints; None is guided, or auto for fewer clusters than classes
-    soft: bool = False
-    beta: float | None = None
-    seed: int = 0
-
-
 @dataclass
 class Analysis:
     request: Request
-    Z: ndarray  # the encoded rows: the space of the fit and of its cost
+    Z: Any  # the encoded rows, dense or sparse: the space of the fit and of its cost
     fit: Clustering
     method: str
     model: Model
@@ -71,17 +64,33 @@ def analyse(
 ) -> Analysis:
     """Cluster a data set. An encoded copy that is too large for memory goes into `scratch`."""
     notes: list[str] = []
+    request = request.settled_for(dataset)
+    metric = str(request.metric)
     hints = next(iter(dataset.hints.values()), None)
     codes, classes = (None, np.empty(0)) if hints is None else encode_hints(hints, not request.ks)
     ks = _ks_to_try(request, dataset, len(classes), notes)
-    _check_memory(dataset.X, max(ks))
+    ks = _ks_within_sizes(ks, request, dataset.rows, notes)
+    _check_memory(dataset, max(ks))
     store = partial(pipeline.in_memory, allocate=partial(_room_for, scratch))
     announce("preparing")
-    Z, encoding = fit_encoding(dataset, request.scale, store)
+    Z, encoding = fit_encoding(dataset, request.scale, store, metric=metric)
     if request.scale == "auto" and encoding.numbers:
         notes.append(describe_scaling(encoding))
     weights, far = dataset.weights, np.empty(0, np.int64)
-    if codes is None and (len(ks) > 1 or encoding.method in ("tamed", "shared")):
+    if len(zeros := zero_rows(Z, metric)):
+        weights = _without(zeros, weights, len(Z))
+        if np.count_nonzero(weights) < max(ks):  # type: ignore[arg-type]
+            raise InputError(
+                f"{len(zeros):,} of the {len(Z):,} rows are all 0, and have no direction for "
+                f"cosine. Too few are left for {max(ks)} clusters."
+            )
+        notes.append(
+            f"Rows of zeros, which have no direction: {len(zeros):,}. They had no say in the "
+            "centres, and are marked as outliers."
+        )
+    # Directions have no far ones, and under limits on size no row gets a cluster to itself.
+    is_plain = codes is None and not (dataset.is_sparse or request.is_cosine or request.sizes)
+    if is_plain and (len(ks) > 1 or encoding.method in ("tamed", "shared")):
         far = _far_rows(Z, weights, max(ks))
         weights = _without(far, weights, len(Z))
 
@@ -98,7 +107,7 @@ def analyse(
     if len(ks) > 1:
         owners = encoding.owners if reduced is None else np.arange(space.shape[1])
         choice = search_k(space, ks, owners, weights)
-        if codes is None and len(strays := stray_rows(space, choice, weights)):
+        if is_plain and len(strays := stray_rows(space, choice, weights)):
             far, weights = np.union1d(far, strays), _without(strays, weights, len(Z))
             choice = search_k(space, ks, owners, weights)
     if len(far):
@@ -109,11 +118,14 @@ def analyse(
     k = ks[0] if choice is None else choice.options[0].k
     announce(f"K = {k}")
     if codes is None:
-        method, run = "kmeans", partial(_fit_unhinted, k, weights, request.seed, choice)
+        method = "kmeans"
+        run = partial(_fit_unhinted, k, weights, request, choice if is_plain else None)
     else:
         method = request.method or default_method(k, len(classes))
         codes, classes = keep_numbers(codes, classes, k)
         run = partial(registry.fit, method, k=k, hints=codes, weights=weights, seed=request.seed)
+        run = partial(run, metric=metric) if request.is_cosine else run
+    request.check_method(method, dataset.is_sparse and reduced is None)
     found, fit = pipeline.fit_and_lift(run, Z, reduced, weights)
 
     guided: Any = found if method == "guided" else None
@@ -132,9 +144,9 @@ def analyse(
     sizes = np.bincount(fit.labels, minlength=k)
     if (filled := np.count_nonzero(sizes)) < k:
         notes.append(f"Only {filled} of the {k} clusters exist: no row is nearest to the others.")
-    distances = np.sqrt(own_distances(Z, fit.centres, fit.labels))
+    distances = distances_to(Z, fit.centres, fit.labels, metric)
     limits = _outlier_limits(distances, fit, far)
-    placed = Placed(fit.labels, distances, distances > limits[fit.labels])
+    placed = placed_at(fit.labels, distances, limits, zeros)
     model = Model(
         encoding,
         fit.centres,
@@ -142,10 +154,12 @@ def analyse(
         limits,
         sizes,
         int(placed.outliers.sum()),
-        histograms(dataset.X, dataset.features),
+        [] if dataset.is_sparse else histograms(dataset.X, dataset.features),
         predictor=guided and guided.predictor,
         axes=axes if guided else None,
         missing_values=settings.missing_values,
+        min_size=request.min_size,
+        max_size=request.max_size,
     )
     memberships = guided.memberships if guided and request.soft else None
     return Analysis(
@@ -154,7 +168,7 @@ def analyse(
 
 
 def _ks_to_try(request: Request, dataset: Dataset, classes: int, notes: list[str]) -> list[int]:
-    rows = len(dataset.X) if dataset.weights is None else np.count_nonzero(dataset.weights)
+    rows = dataset.rows if dataset.weights is None else np.count_nonzero(dataset.weights)
     wanted = request.ks or ([classes] if classes else DEFAULT_KS)
     # Among a handful of rows, clusters of one or two would always look tight.
     most = rows if request.ks or classes else min(rows, max(2, rows // 3))
@@ -165,10 +179,30 @@ def _ks_to_try(request: Request, dataset: Dataset, classes: int, notes: list[str
     return ks
 
 
-def _check_memory(rows: ndarray, k: int) -> None:
-    n, d = rows.shape
+def _ks_within_sizes(ks: list[int], request: Request, rows: int, notes: list[str]) -> list[int]:
+    """Those for which the limits on size can be met."""
+    able, faults = [], []
+    for k in ks:
+        try:
+            size_limits(rows, k, request.min_size, request.max_size)
+            able.append(k)
+        except InputError as error:
+            faults.append(re.sub(r"^(m.._size)=", r"`\1` ", f"{error}."))
+    if not able:
+        nearest = faults[0] if faults[0].startswith("`min_size`") else faults[-1]
+        raise InputError(nearest + " Or set another `k`." * (len(ks) > 1))
+    if faults:
+        notes.append(f"The limits on size can be met only for K = {listing(able)}.")
+    return able
+
+
+def _check_memory(dataset: Dataset, k: int) -> None:
+    n, d = dataset.X.shape
     sample = min(n, choose_k.SAMPLE_ROWS)
-    needed = n * FIT_BYTES_A_ROW + 8 * (8 * k * d + k * k + sample * (sample + 2 * d))
+    dense_columns = 0 if dataset.is_sparse else d
+    if dataset.is_sparse:
+        check_room_for_centres(k, d)
+    needed = n * FIT_BYTES_A_ROW + 8 * (8 * k * d + k * k + sample * (sample + 2 * dense_columns))
     require_memory(needed, f"Clustering {n:,} rows into {k:,} clusters")
 
 
@@ -199,10 +233,11 @@ def _without(rows: ndarray, weights: ndarray | None, count: int) -> ndarray | No
 
 
 def _fit_unhinted(
-    k: int, weights: ndarray | None, seed: int, choice: Choice | None, space: ndarray
+    k: int, weights: ndarray | None, request: Request, choice: Choice | None, space: Any
 ) -> Clustering:
-    starts = min(10, max(1, _FREE_WORK // (space.size * k)))
-    fit = registry.fit("kmeans", space, k, weights=weights, seed=seed, n_init=starts)
+    starts = min(10, max(1, _FREE_WORK // (max(space.size, 1) * k)))
+    settings: dict[str, Any] = {"n_init": starts, "metric": request.metric, **request.sizes}
+    fit = registry.fit("kmeans", space, k, weights=weights, seed=request.seed, **settings)
     mass = np.bincount(fit.labels, weights, k)
     if choice and imbalance(mass / mass.sum()) and not imbalance(choice.options[0].shares):
         start = choice.options[0].centres  # the partition for which this K was chosen
@@ -237,8 +272,12 @@ def _number_by_size(
     Z: ndarray, fit: Clustering, counted: ndarray | None, weights: ndarray | None
 ) -> Clustering:
     mass = np.bincount(fit.labels, counted, len(fit.centres))
-    centres = fit.centres[np.argsort(-mass, kind="stable")]
-    labels, cost = assign(Z, centres, weights)  # anew, since a tie goes to the lower number
+    order = np.argsort(-mass, kind="stable")
+    centres = fit.centres[order]
+    if fit.limits is not None:
+        return replace(fit, centres=centres, labels=np.argsort(order).astype(np.int32)[fit.labels])
+    # Anew, since a tie goes to the lower number.
+    labels, cost = (cosine_assign if fit.metric == "cosine" else assign)(Z, centres, weights)
     return replace(fit, centres=centres, labels=labels, cost=cost)
 
 

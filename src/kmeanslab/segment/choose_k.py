@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import isnan, log, nan
+from typing import Any
 
 import numpy as np
 
@@ -17,12 +18,17 @@ WEAK = 0.25  # below this silhouette, clusters are conventionally read as no rea
 class Silhouette:
     """The mean silhouette on one seeded sample of rows, whose distances serve every labelling."""
 
-    def __init__(self, X: np.ndarray, seed: int = 0) -> None:
-        size = min(len(X), SAMPLE_ROWS)
-        self.rows = np.sort(np.random.default_rng(seed).choice(len(X), size, replace=False))
-        sample = np.asarray(X[self.rows], dtype=np.float64)
-        sample -= sample.mean(axis=0)  # or the products below cancel far from the origin
-        squared = sample @ sample.T
+    def __init__(self, X: Any, seed: int = 0) -> None:
+        """X is an array or a CSR matrix."""
+        n = X.shape[0]
+        self.rows = np.sort(np.random.default_rng(seed).choice(n, min(n, SAMPLE_ROWS), False))
+        if hasattr(X, "tocsr"):
+            sample = X[self.rows].astype(np.float64)
+            squared = (sample @ sample.T).toarray()
+        else:
+            sample = np.asarray(X[self.rows], dtype=np.float64)
+            sample -= sample.mean(axis=0)  # or the products below cancel far from the origin
+            squared = sample @ sample.T
         norms = squared.diagonal().copy()
         squared *= -2
         squared += norms

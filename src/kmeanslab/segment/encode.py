@@ -3,14 +3,17 @@
 import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
 from kmeanslab import pipeline
 from kmeanslab.arrays import as_rows, row_chunks
+from kmeanslab.cluster.cosine import unit_rows
+from kmeanslab.cluster.rows import as_any_rows
 from kmeanslab.errors import InputError
-from kmeanslab.io.dataset import Dataset, Feature, listing
+from kmeanslab.io.dataset import Dataset, Feature, listing, numbered
 from kmeanslab.reduce.scaling import Scaling, mean_and_deviation, resolve_scale
 from kmeanslab.reduce.taming import sample_of
 
@@ -22,7 +25,7 @@ _SERIES = re.compile(r"(\D{0,4}?)(?:19|20)\d\d(?:[-_/ ]?[QM]?\d\d?)*|(.+)\[\d+\]
 
 @dataclass
 class Encoding:
-    """Scaled numbers, followed by a column for each level of each category."""
+    """Scaled numbers, followed by a column for each level of each category; or sparse rows."""
 
     features: list[Feature]
     #: The places in `features` of the numbers and of the categories. Each goes by name, so that
@@ -34,10 +37,17 @@ class Encoding:
     #: For each category: the shares of its levels, and the length of a level's vector.
     shares: list[ndarray] = field(default_factory=list)
     lengths: list[float] = field(default_factory=list)
+    metric: str = "euclidean"  # under "cosine", the encoded rows have length 1
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.features[0].is_sparse
 
     @cached_property
     def owners(self) -> ndarray:
         """For each encoded column, the place of its feature."""
+        if self.is_sparse:
+            return np.zeros(len(self.scaling.spread), np.int64)
         widths = [1] * len(self.numbers) + [len(shares) for shares in self.shares]
         return np.repeat(self.numbers + self.categories, widths)
 
@@ -47,6 +57,8 @@ class Encoding:
 
     @property
     def column_names(self) -> list[str]:
+        if self.is_sparse:
+            return self.features[0].levels or numbered(len(self.owners))
         names = [self.features[place].name for place in self.numbers]
         for place, shares in zip(self.categories, self.shares, strict=True):
             feature = self.features[place]
@@ -59,8 +71,16 @@ class Encoding:
     def only_scales(self) -> bool:
         return not self.categories and bool((self._stretch == 1).all())
 
-    def apply(self, X: ndarray) -> ndarray:
-        """Encode a block of rows that has no gaps."""
+    def apply(self, X: Any) -> Any:
+        """Encode a block of rows that has no gaps. Sparse rows stay sparse."""
+        if self.is_sparse and X.shape[1] != len(self.owners):
+            raise InputError(
+                f"The matrix has {X.shape[1]:,} columns, and the model needs {len(self.owners):,}."
+            )
+        Z = pipeline.apply_scaling(X, self.scaling) if self.is_sparse else self._apply_dense(X)
+        return unit_rows(Z) if self.metric == "cosine" else Z
+
+    def _apply_dense(self, X: ndarray) -> ndarray:
         Z = self.scaling.apply(_take(X, self.numbers)) if self.numbers else X[:, :0]
         if not self.only_scales:
             blocks = [Z]
@@ -73,18 +93,32 @@ class Encoding:
             Z = np.hstack(blocks) * self._stretch
         return as_rows(Z, "The scaled data")
 
-    def blocks(self, X: ndarray) -> list[slice]:
+    def blocks(self, X: Any) -> list[slice]:
         """Stretches of rows that are small enough to encode at once."""
+        if self.is_sparse:
+            return [slice(None)]
         return row_chunks(np.broadcast_to(0, (len(X), len(self.owners))))
 
 
 def fit_encoding(
-    dataset: Dataset, scale: str, store: pipeline.Store = pipeline.in_memory, by_name: bool = True
-) -> tuple[ndarray, Encoding]:
+    dataset: Dataset,
+    scale: str,
+    store: pipeline.Store = pipeline.in_memory,
+    by_name: bool = True,
+    metric: str = "euclidean",
+) -> tuple[Any, Encoding]:
     """The encoded rows and their encoding. Rows that need no change are not copied.
 
     Without `by_name`, the numbers keep the order that the file gives them.
     """
+    if scale == "auto" and (dataset.is_sparse or metric == "cosine"):
+        scale = "none"  # a shift would fill in the zeros, and turn the rows
+    if dataset.is_sparse:
+        rows = as_any_rows(dataset.X, "The data")
+        counted = rows if dataset.weights is None else rows[copies(dataset.weights)]
+        scaling = pipeline.scale(counted, scale)[1]
+        encoding = Encoding(dataset.features, [], [], scale, scaling, metric=metric)
+        return encoding.apply(rows), encoding
     X, features = dataset.X, _with_fills(dataset)
     if not any(feature.weight for feature in features):
         raise InputError("all `column_weights` are 0.")
@@ -101,13 +135,14 @@ def fit_encoding(
         one_unit = dataset.one_unit or _is_series([features[i].name for i in numbers])
         method = resolve_scale(values, scale, one_unit)
         is_final = population is X and not categories and all(f.weight == 1 for f in features)
+        is_final = is_final and metric != "cosine"
         Z, scaling = pipeline.scale(values, method, store if is_final else pipeline.in_memory)
         if is_final:
             return Z, Encoding(features, numbers, [], method, scaling)
         if (deviations := mean_and_deviation(Z)[1]).any() and method not in ("tamed", "standard"):
             variance = float(np.median(deviations[deviations > 0] ** 2))
 
-    encoding = Encoding(features, numbers, categories, method, scaling)
+    encoding = Encoding(features, numbers, categories, method, scaling, metric=metric)
     for place in categories:
         codes = population[:, place].astype(np.int64)
         counts = np.bincount(codes[codes >= 0], minlength=1)
@@ -130,6 +165,8 @@ def copies(weights: ndarray) -> ndarray:
 
 def describe_scaling(encoding: Encoding) -> str:
     """What `auto` did, in a sentence or two."""
+    if encoding.metric == "cosine":
+        return "The columns were not scaled, as cosine compares the rows' directions."
     if encoding.method == "none":
         return "The columns seem to be in one unit, so they were not scaled."
     if encoding.method == "shared":

@@ -12,6 +12,8 @@ from numpy import ndarray
 
 from kmeanslab.arrays import as_rows
 from kmeanslab.cluster.assign import nearest, own_distances
+from kmeanslab.cluster.cosine import to_sphere
+from kmeanslab.cluster.rows import as_any_rows
 from kmeanslab.errors import InputError
 from kmeanslab.io.atomic import writing
 from kmeanslab.io.dataset import Feature
@@ -35,6 +37,24 @@ class Placed(NamedTuple):
     outliers: ndarray
 
 
+def distances_to(Z: Any, centres: ndarray, labels: ndarray, metric: str) -> ndarray:
+    """Each encoded row's distance to its own centre. Under cosine, that is 1 − cos."""
+    squared = own_distances(Z, centres, labels)
+    return squared / 2 if metric == "cosine" else np.sqrt(squared)
+
+
+def zero_rows(Z: Any, metric: str) -> ndarray:
+    """The numbers of the rows that the metric can't compare, as they have no direction."""
+    return np.flatnonzero(to_sphere(Z)[1]) if metric == "cosine" else np.empty(0, np.int64)
+
+
+def placed_at(labels: ndarray, distances: ndarray, limits: ndarray, zeros: ndarray) -> Placed:
+    """A row of zeros is at 1 from every centre, and is an outlier wherever it was put."""
+    outliers = distances > limits[labels]
+    distances[zeros], outliers[zeros] = 1, True
+    return Placed(labels, distances, outliers)
+
+
 @dataclass
 class Model:
     encoding: Encoding
@@ -49,9 +69,18 @@ class Model:
     predictor: "Predictor | None" = None
     axes: Axes | None = None
     missing_values: tuple[str, ...] = ()
+    #: The limits on size that the fit met. New rows go to the nearest centre regardless.
+    min_size: float | None = None
+    max_size: float | None = None
 
-    def place(self, X: ndarray) -> Placed:
+    @property
+    def has_size_limits(self) -> bool:
+        return self.min_size is not None or self.max_size is not None
+
+    def place(self, X: Any) -> Placed:
         """Assign rows that were read with the encoding's features."""
+        X = as_any_rows(X, "The data") if self.encoding.is_sparse else X
+        metric, zeros = self.encoding.metric, []
         labels, distances = np.empty(len(X), np.int32), np.empty(len(X))
         for rows in self.encoding.blocks(X):
             Z = self.encoding.apply(X[rows])
@@ -60,8 +89,11 @@ class Model:
             else:
                 seen = Z if self.axes is None else as_rows(self.axes.project(Z))
                 labels[rows] = self.predictor.predict(seen)
-            distances[rows] = np.sqrt(own_distances(Z, self.centres, labels[rows]))
-        return Placed(labels, distances, distances > self.limits[labels])
+            distances[rows] = distances_to(Z, self.centres, labels[rows], metric)
+            zeros.append((rows.start or 0) + zero_rows(Z, metric))
+        if self.predictor is None:
+            labels[np.concatenate(zeros)] = 0
+        return placed_at(labels, distances, self.limits, np.concatenate(zeros))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         content = {name: getattr(self, name) for name in self.__dataclass_fields__}
@@ -133,6 +165,8 @@ def _restore(plain: dict[str, Any]) -> Model:
         [Histogram(**_with_arrays(each)) for each in plain["histograms"]],
         axes=plain["axes"] and Axes(**_with_arrays(plain["axes"])),
         missing_values=tuple(plain["missing_values"]),
+        min_size=plain.get("min_size"),
+        max_size=plain.get("max_size"),
     )
     if plain["predictor"] is not None:
         from kmeanslab.cluster.guided import from_dict

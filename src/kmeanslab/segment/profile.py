@@ -1,6 +1,6 @@
 """What each segment is like, in the file's own units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy import ndarray
@@ -13,10 +13,12 @@ from kmeanslab.reduce.scaling import mean_and_deviation
 from kmeanslab.reduce.taming import sample_rows
 from kmeanslab.segment.analysis import Analysis
 from kmeanslab.segment.rules import Rule, find_rules
+from kmeanslab.segment.terms import Term, column_variances, telling_terms
 from kmeanslab.segment.wording import percent, title_of, value_of
 
 NOTABLE = 0.4  # standard deviations from the overall mean
 MOST_SEGMENTS = 30  # that get a rule and typical members
+MOST_TOPICS = 200  # clusters of sparse rows that get typical members
 MOST_COLUMNS = 30
 MOST_ROWS = 200_000  # from which medians and rules are taken
 _TYPICAL = 3
@@ -67,6 +69,7 @@ class Profile:
     influence: ndarray  # each feature's share of the squared distances between rows
     separation: ndarray  # the share of each feature's variance that lies between segments
     explained: float  # the same share, over all features
+    terms: list[list[Term]] = field(default_factory=list)  # each segment's, for sparse rows
 
     def traits(self, segment: int) -> list[Measure]:
         """Up to three features in which a segment stands out, the strongest first."""
@@ -94,6 +97,9 @@ class Profile:
         return list(found.values())[:3]
 
     def description(self, segment: int) -> str:
+        if self.terms:
+            names = [term.name for term in self.terms[segment][:5]]
+            return ", ".join(names) or "nothing stands out"
         traits = [measure.trait(segment) for measure in self.traits(segment)]
         return ", ".join(traits) or "near the middle in every column"
 
@@ -102,7 +108,9 @@ def profile(dataset: Dataset, analysis: Analysis, settings: ReadSettings) -> Pro
     labels, k = analysis.fit.labels, len(analysis.names)
     mass = np.bincount(labels, dataset.weights, k)
     sizes = analysis.model.sizes
-    shown = [int(s) for s in np.sort(np.argsort(-mass, kind="stable")[:MOST_SEGMENTS]) if sizes[s]]
+    shown = _largest(mass, sizes, MOST_SEGMENTS)
+    if dataset.is_sparse:
+        return _sparse_profile(dataset, analysis, settings, mass, shown)
 
     rows = sample_rows(len(labels), min(MOST_ROWS, 100 * MOST_ROWS // analysis.Z.shape[1]))
     Z, own = analysis.Z[rows], labels[rows]
@@ -138,6 +146,36 @@ def profile(dataset: Dataset, analysis: Analysis, settings: ReadSettings) -> Pro
         variance / (variance.sum() or 1),
         separation,
         float(between.sum() / (variance.sum() or 1)),
+    )
+
+
+def _largest(mass: ndarray, sizes: ndarray, most: int) -> list[int]:
+    return [int(s) for s in np.sort(np.argsort(-mass, kind="stable")[:most]) if sizes[s]]
+
+
+def _sparse_profile(
+    dataset: Dataset, analysis: Analysis, settings: ReadSettings, mass: ndarray, shown: list[int]
+) -> Profile:
+    """Medians would all be 0, so telling columns take the place of measures and rules."""
+    fit, model, k = analysis.fit, analysis.model, len(analysis.names)
+    variance, between = column_variances(analysis.Z, fit.labels, k, analysis.weights)
+    rows = sample_rows(dataset.rows, MOST_ROWS)
+    own = fit.labels[rows]
+    weights = np.ones(len(own)) if dataset.weights is None else dataset.weights[rows]
+    return Profile(
+        model.sizes,
+        mass / mass.sum(),
+        shown,
+        model.encoding.scaling.restore(fit.centres),
+        [],
+        measure_others(dataset, settings, Groups(own, weights, k), rows),
+        {},
+        {s: _nearest_rows(analysis, s) for s in _largest(mass, model.sizes, MOST_TOPICS)},
+        len(own),
+        variance / (variance.sum() or 1),
+        between / np.where(variance > 0, variance, np.inf),
+        float(between.sum() / (variance.sum() or 1)),
+        telling_terms(analysis.Z, fit.labels, k, analysis.weights, dataset.feature_names),
     )
 
 
@@ -203,7 +241,7 @@ def measure_others(
     """The columns that were not clustered, those that differ most between the segments first."""
     if (table := dataset.table) is None:
         return []
-    taken = {table.position_of(name) for name in dataset.feature_names}
+    taken = {table.position_of(feature.name) for feature in dataset.features}
     roles = (settings.id, settings.weights, *settings.hints)
     taken |= {table.find(name, "id") for name in roles if name is not None}
     names = [name for position, name in enumerate(table.names) if position not in taken]
@@ -223,7 +261,8 @@ def _centres(dataset: Dataset, analysis: Analysis) -> ndarray:
     """The fit's own centres where the scaling can be undone on them, else the rows' means."""
     encoding, fit = analysis.model.encoding, analysis.fit
     k, numbers = len(fit.centres), encoding.numbers
-    if encoding.only_scales and encoding.scaling.is_linear:
+    is_restorable = encoding.metric != "cosine" or encoding.method == "none"
+    if encoding.only_scales and encoding.scaling.is_linear and is_restorable:
         return encoding.scaling.restore(fit.centres)[:, np.argsort(numbers)]
     centres = np.zeros((k, len(dataset.features)))
     weights = np.ones(len(fit.labels)) if analysis.weights is None else analysis.weights

@@ -11,13 +11,14 @@ from kmeanslab.io.long_tables import long_table_warning
 from kmeanslab.io.settings import ReadSettings
 from kmeanslab.progress import announce
 from kmeanslab.reduce.taming import sample_rows
-from kmeanslab.segment.analysis import Analysis, Request, analyse
+from kmeanslab.segment.analysis import Analysis, analyse
 from kmeanslab.segment.choose_k import SAMPLE_ROWS, WEAK, Silhouette
 from kmeanslab.segment.compare import Comparison, compare, compare_with_truth
 from kmeanslab.segment.drift import Shift, column_shifts, shift
 from kmeanslab.segment.model import Model, Placed
 from kmeanslab.segment.profile import MOST_ROWS, Groups, Measure, Profile, measure_others, profile
 from kmeanslab.segment.refresh import Refresh, refresh
+from kmeanslab.segment.request import Request
 from kmeanslab.segment.wording import percent
 
 _DOMINANT = 0.8  # a share of the variance
@@ -45,6 +46,8 @@ class Segmentation:
         analysis, lines = self.analysis, []
         if analysis.choice:
             lines.append(analysis.choice.reason)
+        if limits := analysis.fit.limits:
+            lines.append(f"Each cluster was held to {limits[0]:,} to {limits[1]:,} rows.")
         if hinted := analysis.hinted:
             rows, disputed = int(np.count_nonzero(hinted.codes >= 0)), len(hinted.disputed)
             lines.append(
@@ -83,8 +86,11 @@ def segment(
     analysis = analyse(dataset, request, settings, scratch)
     announce("writing")
     described, hinted = profile(dataset, analysis, settings), analysis.hinted
-    rows = sample_rows(len(dataset.X), SAMPLE_ROWS)
-    silhouette = Silhouette(analysis.Z[rows])(analysis.fit.labels[rows])
+    rows = sample_rows(dataset.rows, SAMPLE_ROWS)
+    sample = analysis.Z[rows]
+    silhouette = Silhouette(sample.matrix if dataset.is_sparse else sample)(
+        analysis.fit.labels[rows]
+    )
     return Segmentation(
         dataset,
         analysis,
@@ -98,6 +104,8 @@ def segment(
 
 
 def _warnings(dataset: Dataset, analysis: Analysis, profile: Profile, score: float) -> list[str]:
+    if dataset.is_sparse:  # among so many columns, even good clusters have a low silhouette
+        return []
     lines = [warning] if (warning := long_table_warning(dataset)) else []
     if not (analysis.choice or analysis.hinted) and score < WEAK:
         lines.append(f"The silhouette, {score:.2f}, is weak: the clusters overlap much.")
@@ -116,7 +124,7 @@ class Assignment:
     model: Model
     placed: Placed
     sizes: np.ndarray
-    shifts: list[Shift]  # one for each feature
+    shifts: list[Shift]  # one for each feature; none for sparse rows
     others: list[Measure]  # of the columns that the model does not use
     warnings: list[str]  # of drift
 
@@ -129,13 +137,18 @@ def reading_for(model: Model, settings: ReadSettings) -> ReadSettings:
 
 def assign(model: Model, dataset: Dataset, settings: ReadSettings) -> Assignment:
     """Place the rows of a data set that was read with the model's features, and look for drift."""
-    placed, k, n = model.place(dataset.X), len(model.names), len(dataset.X)
+    placed, k, n = model.place(dataset.X), len(model.names), dataset.rows
     sizes = np.bincount(placed.labels, minlength=k)
-    shifts = column_shifts(dataset.X, model.encoding.features, model.histograms)
+    features = model.encoding.features
+    shifts = [] if dataset.is_sparse else column_shifts(dataset.X, features, model.histograms)
     warnings = []
     if drifted := sorted((s for s in shifts if s.has_drifted), key=lambda s: -s.index):
         warnings.append(f"The data has drifted in {listing([s.name for s in drifted])}.")
-    if shift("segments", model.sizes, sizes).has_drifted:
+    if model.has_size_limits:
+        dataset.notes.append(
+            "The limits on size held for the fit alone. Each new row goes to its nearest centre."
+        )
+    elif shift("segments", model.sizes, sizes).has_drifted:
         then, now = model.sizes / model.sizes.sum(), sizes / n
         most = int(np.abs(now - then).argmax())
         warnings.append(

@@ -17,6 +17,7 @@ from kmeanslab.arrays import as_rows
 from kmeanslab.cluster import registry
 from kmeanslab.cluster.assign import label_means, nearest
 from kmeanslab.cluster.result import Clustering
+from kmeanslab.cluster.rows import AnyRows
 from kmeanslab.progress import announce
 from kmeanslab.reduce.taming import sample_rows
 from kmeanslab.segment.choose_k import STABLE, Silhouette, stability
@@ -74,13 +75,20 @@ def imbalance(shares: Sequence[float] | ndarray) -> str:
     return f"has a segment over {LARGEST:.0%}" if max(shares) > LARGEST else ""
 
 
-def search_k(Z: ndarray, ks: Sequence[int], owners: ndarray, weights: ndarray | None) -> Choice:
-    """`owners` names the feature of each column. Rows of weight 0 have no say."""
+def search_k(Z: AnyRows, ks: Sequence[int], owners: ndarray, weights: ndarray | None) -> Choice:
+    """`owners` names the feature of each column. Rows of weight 0 have no say.
+
+    Sparse rows are judged on their principal axes, where the options' centres then lie too.
+    """
     usable = np.arange(len(Z)) if weights is None else np.flatnonzero(weights)
     rows = usable[sample_rows(len(usable), max(SAMPLE_ROWS, 30 * max(ks)))]
     weights = None if weights is None else weights[rows]
-    full = sample = as_rows(np.asarray(Z[rows], np.float64))
-    if min(full.shape) > (axes := max(_FEWEST_AXES, max(ks))):
+    drawn, axes = Z[rows], max(_FEWEST_AXES, max(ks))
+    if not isinstance(drawn, ndarray):
+        drawn = pipeline.reduce(drawn, min(axes, *drawn.shape), weights)[0]
+        owners = np.arange(drawn.shape[1])
+    full = sample = as_rows(np.asarray(drawn, np.float64))
+    if min(full.shape) > axes:
         sample = pipeline.reduce(full, axes, weights)[0]
     references = list(_references(full, owners, sample.shape[1], weights))
     silhouette, options = Silhouette(sample), []

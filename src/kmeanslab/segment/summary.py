@@ -21,6 +21,8 @@ def summarise(result: Segmentation) -> dict[str, Any]:
         "clear_groups": choice and choice.is_clear,
         "scale": analysis.model.encoding.method,
         "method": analysis.method,
+        "metric": analysis.request.metric,
+        "size_limits": analysis.fit.limits and list(analysis.fit.limits),
         "cost": analysis.fit.cost,
         "explained": profile.explained,
         "silhouette": result.silhouette,
@@ -32,6 +34,7 @@ def summarise(result: Segmentation) -> dict[str, Any]:
                 "description": profile.description(i),
                 "rule": asdict(profile.rules[i]) if i in profile.rules else None,
                 "typical": [result.dataset.name_of(row) for row in profile.typical.get(i, [])],
+                "terms": [term._asdict() for term in profile.terms[i]] if profile.terms else None,
                 "clustered": _figures(profile.measures, i),
                 "not_clustered": _figures(profile.others, i),
             }
@@ -87,10 +90,10 @@ def _head(command: str, dataset: Dataset, outliers: np.ndarray) -> dict[str, Any
     return {
         "command": command,
         "version": VERSION,
-        "rows": len(dataset.X),
-        "rows_left_out": dataset.rows_in_file - len(dataset.X),
+        "rows": dataset.rows,
+        "rows_left_out": dataset.rows_in_file - dataset.rows,
         "outliers": outliers.sum(),
-        "features": dataset.feature_names,
+        "features": [feature.name for feature in dataset.features],
         "gaps": dataset.gaps,
     }
 

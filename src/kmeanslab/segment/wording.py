@@ -5,7 +5,7 @@ from math import floor, isnan, log10
 
 import numpy as np
 
-from kmeanslab.io.dataset import Feature
+from kmeanslab.io.dataset import Dataset, Feature
 
 
 def number(value: float, scale: float | None = None) -> str:
@@ -30,6 +30,14 @@ def percent(share: float) -> str:
 def title_of(feature: Feature) -> str:
     """Its name in a sentence, where a heading such as 240 would be taken for a value."""
     return f"column {feature.name}" if re.fullmatch(r"[\d.]+", feature.name) else feature.name
+
+
+def sparse_columns(dataset: Dataset) -> str:
+    """What sparse rows were clustered on."""
+    count = len(dataset.feature_names)
+    if dataset.documents is None:
+        return f"{count:,} sparse columns"
+    return f"the {count:,} words of {dataset.features[0].name!r}"
 
 
 def value_of(feature: Feature, value: float) -> str:

@@ -24,6 +24,7 @@ _KNOWN_SHAPES = {
     "digits": (1797, 64),
     "breast_cancer": (569, 30),
     "seeds": (210, 7),
+    "banking77": (3080, 1400),  # about as many words
     "phy": (10_000, 78),
     "phy_official": (50_000, 78),
     "cifar10": (10_000, 3072),
@@ -78,7 +79,7 @@ def _whole_shape(dataset: DatasetSettings) -> Shape:
         with suppress(OSError, ValueError, EOFError, AttributeError):  # the reader will say why
             rows, *others = np.load(path, mmap_mode="r").shape
             return Shape(rows, math.prod(others))
-    packed = path.suffix.lower() in COMPRESSIONS or kind not in ("text", "edges", "npy")
+    packed = path.suffix.lower() in COMPRESSIONS or kind not in ("text", "edges", "npy", "sparse")
     size = sum(part.stat().st_size for part in (path.rglob("*") if path.is_dir() else [path]))
     values = size * (_COMPRESSION_RATIO if packed else 1) // _BYTES_PER_VALUE
     columns = 3 if kind == "image" else dataset.dimensions if dataset.is_graph else _GUESSED_COLUMNS

@@ -21,6 +21,8 @@ ORIGINS = ("path", "source", "builtin")
 GRAPH_KEYS = ("embedding", "dimensions", "unit_rows")
 GROWING_GRAPH_SNAPSHOTS = 3
 PUBLISHED = ("seeds", "phy", "phy_official", "cifar10", "cifar10_train", "cifar10n", "franti")
+#: Published tables that the general reader opens, and how.
+PUBLISHED_TEXT = {"banking77": {"text": "text", "truth": "category"}}
 
 
 _READING: dict[str, Any] = {
@@ -35,7 +37,7 @@ class DatasetSettings(ReadOptions):
     path: Several[UserFile] = []
     source: Several[str] = []
     builtin: Literal["iris", "wine", "digits", "breast_cancer", "growing_graph"] | None = None
-    format: Literal["edges", *PUBLISHED] | None = None  # type: ignore[valid-type]
+    format: Literal["edges", *PUBLISHED, *PUBLISHED_TEXT] | None = None  # type: ignore[valid-type]
 
     scale: Literal[SCALES] = "none"  # type: ignore[valid-type]
     metric: Literal["euclidean", "cosine"] = "euclidean"
@@ -94,6 +96,19 @@ class DatasetSettings(ReadOptions):
         """A mapping such as {spend: 2}, in the form that the command takes."""
         is_mapping = isinstance(value, dict)
         return validate([f"{name}={x}" for name, x in value.items()] if is_mapping else value)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _text_by_cosine(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        if given.get("text") is None and str(given.get("format")) not in PUBLISHED_TEXT:
+            return given
+        if given.get("metric") == "euclidean":
+            raise ValueError("text is compared by cosine, so metric can't be euclidean.")
+        if given.get("scale", "none") not in ("none", "auto"):
+            raise ValueError("scale would undo the weights that TF-IDF gives the words of text.")
+        return {"metric": "cosine"} | given
 
     @model_validator(mode="after")
     def _consistent(self, info: ValidationInfo) -> Self:

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from kmeanslab.cluster.registry import ALGORITHMS
-from kmeanslab.study.config.datasets import GRAPH_KEYS
+from kmeanslab.study.config.datasets import GRAPH_KEYS, PUBLISHED_TEXT
 from kmeanslab.study.config.load import Config
 from kmeanslab.study.jobs.job import (
     NETWORK_THREADS,
@@ -39,6 +39,8 @@ def prepare(config: Config, dataset: str) -> Job:
         loader, options["name"] = "load_builtin:table", own.builtin
     elif own.format == "cifar10n":
         loader, after = "load_cifar10n:cifar10n", [image_features(config, dataset)]
+    elif own.format in PUBLISHED_TEXT:
+        loader, options["reading"] = "load_file:users_file", PUBLISHED_TEXT[own.format]
     elif own.format:
         loader, options = "load_published:published", own.model_dump(include={"format", "missing"})
     else:
@@ -46,6 +48,7 @@ def prepare(config: Config, dataset: str) -> Job:
     paths, downloads = (names, []) if own.path else ([], names)
     settings: dict[str, Any] = {"loader": f"{TASKS}.{loader}", "options": options, "paths": paths}
     settings |= {"scale": own.scale, "sample": own.sample, "truth_file": own.truth_file}
+    settings["metric"] = own.metric
     modules = [f"{TASKS}.prepare", settings["loader"].partition(":")[0]]
     modules += [f"{TASKS}.load_file"] if own.truth_file else []
     size = shape(config, dataset)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from kmeanslab import pipeline
+from kmeanslab.cluster.rows import as_any_rows
 from kmeanslab.errors import InputError
 from kmeanslab.hints.labels import check_classes, encode
 from kmeanslab.io.dataset import Dataset
@@ -28,21 +29,23 @@ def prepare(
     scale: str,
     sample: int | None,
     truth_file: list[Any],
+    metric: str = "euclidean",
 ) -> None:
     """`loader` names a function of the modules load_*.py, which takes the files and `options`."""
     dataset: Dataset = resolve_name(loader)(*map(Path, paths or downloads), **options)
     if truth_file:
         dataset.truth = resolve_name(f"{__package__}.load_file:labels_for")(dataset, *truth_file)
-    X, in_file = dataset.X, dataset.kept
+    X = as_any_rows(dataset.X, "The data") if dataset.is_sparse else dataset.X
+    in_file = dataset.kept
     chosen: Any = np.s_[:]
     places = None if in_file is None else np.flatnonzero(in_file)
     if sample is not None and sample < len(X):
         chosen = np.sort(np.random.default_rng(0).choice(len(X), sample, replace=False))
         X, places = X[chosen], chosen if places is None else places[chosen]
-        dataset.notes.append(f"A seeded sample of {sample:,} of the {len(dataset.X):,} rows.")
+        dataset.notes.append(f"A seeded sample of {sample:,} of the {dataset.rows:,} rows.")
     one_unit = dataset.one_unit or hasattr(dataset, "edges")  # a graph's embedding
     drawn = Dataset(X, dataset.feature_names, features=dataset.features, one_unit=one_unit)
-    encoding = _store_rows(drawn, scale, Path(output.rows_file), paths)
+    encoding = _store_rows(drawn, scale, metric, Path(output.rows_file), paths)
     if scale == "auto" and encoding.numbers:
         dataset.notes.append(describe_scaling(encoding))
 
@@ -58,7 +61,9 @@ def prepare(
     info = {
         "n_rows": len(X),
         "n_columns": len(encoding.owners),
-        "rows_in_file": len(dataset.X if in_file is None else in_file),
+        "rows_in_file": dataset.rows_in_file,
+        "metric": metric,
+        "sparse": dataset.is_sparse,
         "feature_names": encoding.column_names,
         "truth_names": None if dataset.truth is None else encoded("truth", dataset.truth),
         "hint_columns": {
@@ -83,11 +88,18 @@ def prepare(
         logging.getLogger(__name__).info(note)
 
 
-def _store_rows(dataset: Dataset, scale: str, rows: Path, paths: list[str]) -> Encoding:
+def _store_rows(
+    dataset: Dataset, scale: str, metric: str, rows: Path, paths: list[str]
+) -> Encoding:
     """A user's .npy file that can be used as it is gets a link, and no copy."""
     rows.unlink(missing_ok=True)  # never write through an earlier link
     with rows.open("w+b") as file:
-        encoded, encoding = fit_encoding(dataset, scale, partial(on_disk, file), by_name=False)
+        store = partial(on_disk, file)
+        encoded, encoding = fit_encoding(dataset, scale, store, by_name=False, metric=metric)
+        if dataset.is_sparse:
+            from scipy.sparse import save_npz  # slow to import
+
+            save_npz(file, encoded.matrix, compressed=False)
         if file.tell():
             return encoding
         if not (paths and paths[0].endswith(".npy") and _is_whole_file(dataset.X, paths[0])):
