@@ -9,6 +9,7 @@ import re
 import shlex
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -49,6 +50,8 @@ def folder(tmp_path, monkeypatch):
     customers.assign(segment=groups, last_year=groups).to_csv(
         tmp_path / "customers.csv", index_label="customer_id"
     )
+    messages = np.array(["lost my card", "exchange rate", "app crashed"])[groups]
+    pd.DataFrame({"message": messages}).to_csv(tmp_path / "tickets.csv", index=False)
     Image.fromarray(load_sample_image("china.jpg")[::4, ::4]).save(tmp_path / "photo.jpg")
     monkeypatch.chdir(tmp_path)
     return tmp_path

@@ -37,7 +37,7 @@ def read_documents(
         if (unused := np.diff(X.indptr) == 0).all():
             raise InputError(f"no document in {known.name!r} has a word that the model knows.")
         X = X[~unused]
-    if count := np.count_nonzero(unused):
+    if count := int(unused.sum()):
         table.notes.append(
             f"Not clustered: {count:,} document{'s' * (count > 1)} with no "
             f"{'known ' * (known is not None)}word, in {table.name_rows(unused)}."
