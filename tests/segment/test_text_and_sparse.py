@@ -51,7 +51,7 @@ def counts(run):
 
 
 def test_text_is_clustered_by_tfidf_and_cosine(run, tickets):
-    result = run("cluster tickets.csv --text message --truth topic -o a")
+    result = run("cluster tickets.csv --text message --truth topic -k 3 -o a")
     assert "2 documents with no word, in lines 6, 11" in result.output
     found, model = labels("a"), read_json("a/model.json")
     assert found.index[found.cluster.isna()].tolist() == [4, 9]
@@ -79,6 +79,19 @@ def test_text_with_hints_names_new_documents(run, tickets, more):
     Path("new.csv").write_text('message\n"Lost card, PIN blocked"\nbonjour\neuro exchange fee\n')
     assert "1 document with no known word" in run("assign a new.csv -o b").output
     assert labels("b").cluster.fillna("").tolist() == ["cards", "", "money"]
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.xlsx", "t.parquet"])
+@pytest.mark.parametrize("columns", [["Body"], ["Body", "tag"]])
+def test_documents_are_never_taken_for_layout(run, name, columns):
+    texts = ["pay 10; 20; 30", "Hello,\nyou, there", "", "10 20 30", "# not a comment", "last one"]
+    frame = pd.DataFrame({"Body": texts, "tag": [*"abcd", "", ""]})[columns]
+    frame.to_csv("t.csv", index=False)
+    frame.to_csv("t.tsv", index=False, sep="\t")
+    frame.to_parquet("t.parquet")
+    frame.to_excel("t.xlsx", index=False)
+    assert "1 document with no word" in run(f"cluster {name} --text body -k 2 -o a").output
+    assert labels("a").Body.fillna("").tolist() == texts
 
 
 def test_text_is_refreshed_from_earlier_labels(run, tickets):

@@ -19,6 +19,7 @@ from kmeanslab.io.layout import (
     Row,
     commonest,
     find_layout,
+    heading_of_documents,
     last_rows,
     numeric_columns,
     trim,
@@ -31,6 +32,7 @@ from kmeanslab.io.write import text_bytes
 
 # In order of preference: a comma is last because it also serves inside numbers.
 _DELIMITERS = "\t;|,"
+_VECTOR = re.compile(r'\[(?<=[,;|\t\n"]\[) *-?\d[^\]]*\]')  # a cell such as [0.1 0.2]
 _SAMPLE_LINES = 200
 _FEW_COMMENTS = 3  # more could outnumber the rows by which the delimiter is found
 _BATCH_CELLS = 1 << 19
@@ -74,7 +76,10 @@ def read_delimited(path: Path, settings: ReadSettings) -> Table:
         path.suffix.lower() not in (".csv", ".tsv") or lines[0].lstrip().lower()[:2] in ("<!", "<?")
     ):
         raise InputError("it holds HTML, XML or JSON, not a table. Save it as CSV.")
-    dialect = _find_dialect(lines, first, delimiter)
+    if settings.text is None:
+        dialect = _find_dialect(lines, first, delimiter)
+    else:
+        dialect = _dialect_of_documents(lines, first, delimiter, settings)
     layout = find_layout(_sample(dialect, lines, first), settings, "line")
     headings, needed = _headings(layout, dialect, settings)
 
@@ -87,7 +92,9 @@ def read_delimited(path: Path, settings: ReadSettings) -> Table:
         places = start + np.arange(len(columns[0]))
     else:
         rows = dialect.split(islice(_lines(content), start - 1, None), start, strict=True)
-        rows = _without_stray_quotes(rows, dialect, needed, numeric_columns(layout.body))
+        numeric = numeric_columns(layout.body)
+        if numeric or settings.text is None:  # else a document's lines can't be told from rows
+            rows = _without_stray_quotes(rows, dialect, needed, numeric)
         columns, places = _collect(rows, dialect, len(headings), needed, ragged, notes)
 
     table = Table(
@@ -136,7 +143,8 @@ def _find_dialect(lines: list[str], first: int, delimiter: str | None) -> _Diale
     """The delimiter that gives numbers, and the same number of cells on the most lines."""
     text = "".join(lines)
     ranked: list[tuple[tuple[bool, bool, int], _Dialect]] = []
-    for mark in delimiter or [mark for mark in _DELIMITERS if mark in text] + [" "]:
+    spaces = [] if _VECTOR.search(text) else [" "]
+    for mark in delimiter or [mark for mark in _DELIMITERS if mark in text] + spaces:
         dialect = _Dialect(mark, padded=f'{mark} "' in text)
         rows = [row for row in dialect.split(lines, first) if row.filled] or [Row(first, [])]
         data = [row for row in rows if row.filled > 1 and row.at(0)[:1] != "#"]
@@ -151,6 +159,20 @@ def _find_dialect(lines: list[str], first: int, delimiter: str | None) -> _Diale
         if (width > 1 and not is_outdone) or delimiter:
             ranked.append(((bool(numeric_columns(rows)), mark != " ", regular), dialect))
     return max(ranked, key=lambda entry: entry[0])[1] if ranked else _Dialect(",")
+
+
+def _dialect_of_documents(
+    lines: list[str], first: int, delimiter: str | None, settings: ReadSettings
+) -> _Dialect:
+    """The delimiter that sets their heading apart. Marks and numbers inside them say nothing."""
+
+    def rank(dialect: _Dialect) -> tuple[bool, bool, int]:
+        rows = [row for row in dialect.split(lines, first) if row.filled] or [Row(first, [])]
+        place = heading_of_documents(rows, settings)
+        width = len(rows[place or 0].cells)
+        return place is not None, width > 1, sum(len(row.cells) == width for row in rows)
+
+    return max(map(_Dialect, delimiter or _DELIMITERS), key=rank)
 
 
 def _headings(layout: Layout, dialect: _Dialect, settings: ReadSettings) -> tuple[list[str], int]:

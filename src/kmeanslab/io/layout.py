@@ -75,8 +75,12 @@ def find_layout(sample: list[Row], settings: ReadSettings, unit: str) -> Layout:
         raise InputError("it has no rows.")
     numeric = numeric_columns(rows)
     start = next((i for i, row in enumerate(rows) if row.filled > 1 or not row.at(0)), 0)
-    stacked = settings.header is not False and _stacked_headings(rows[start:], numeric, unit)
-    if not stacked:
+    named = heading_of_documents(rows, settings)
+    may_stack = settings.header is not False and settings.text is None
+    stacked = may_stack and _stacked_headings(rows[start:], numeric, unit)
+    if named is not None:
+        start = named
+    elif not stacked:
         start = 0 if settings.skip_rows is not None else _count_titles(rows, numeric, settings)
     notes = [
         f"Left out {unit} {row.place} as a title: {' '.join(row.cells).strip()[:60]!r}."
@@ -85,7 +89,7 @@ def find_layout(sample: list[Row], settings: ReadSettings, unit: str) -> Layout:
     if stacked:
         return stacked._replace(notes=notes + stacked.notes)
     first, *body = rows[start:]
-    has_header = settings.header
+    has_header = settings.header if named is None else True
     if has_header is None:
         has_header = _names_a_column(first, settings) or _is_header(first, body, numeric, unit)
     if not has_header:
@@ -96,6 +100,14 @@ def find_layout(sample: list[Row], settings: ReadSettings, unit: str) -> Layout:
     if not body:
         raise InputError("it has a header, but no rows under it.")
     return Layout(first.cells, body, notes)
+
+
+def heading_of_documents(rows: list[Row], settings: ReadSettings) -> int | None:
+    """The first of these rows that names the column `text`, which makes it the header."""
+    if settings.text is None or settings.header is False or is_number(settings.text):
+        return None
+    name, top = settings.text.casefold(), enumerate(rows[:_MOST_TITLE_ROWS])
+    return next((i for i, row in top if name in (c.strip().casefold() for c in row.cells)), None)
 
 
 def _stacked_headings(rows: list[Row], numeric: list[int], unit: str) -> Layout | None:
@@ -254,13 +266,14 @@ def _plain_value(cell: str) -> float:
 
 def trim(table: Table, settings: ReadSettings) -> Table:
     """Leave out a table of text's empty rows, repeated headers and footnotes."""
-    table = table.without(_rows_equal_to(table.cells, [""] * len(table.names)))
+    if settings.text is None or len(table.names) > 1:  # else they are empty documents
+        table = table.without(_rows_equal_to(table.cells, [""] * len(table.names)))
     if table.has_header:
         repeated = _rows_equal_to(table.cells, table.headings)
         table = table.without(repeated, "the header again")
     footer = settings.skip_footer
-    if footer is None:
-        footer = _count_footnotes(table)
+    if footer is None:  # a document with no other cell beside it looks like a footnote
+        footer = _count_footnotes(table) if settings.text is None else 0
     rows = len(table.places)
     return table.without(np.arange(rows) >= rows - footer, "a footer")
 

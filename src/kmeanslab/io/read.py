@@ -49,11 +49,13 @@ def read_dataset(
         from kmeanslab.io.roles import to_dataset
 
         # A row that holds a known name is the header.
-        named = replace(settings, features=tuple(f.name for f in known)) if known else settings
-        if settings.text is not None:
-            named = replace(settings, text=None, features=(settings.text,))
+        named = settings
+        if known and known[0].kind == "text":
+            named = replace(settings, text=known[0].name)
+        elif known:
+            named = replace(settings, features=tuple(f.name for f in known))
         table = read_table(path, named)
-        if kind == "text" and settings.text is None and not (known and known[0].is_sparse):
+        if kind == "text" and named.text is None:
             from kmeanslab.io.features import missing_spellings
             from kmeanslab.io.vectors import with_vectors
 
