@@ -56,7 +56,7 @@ def test_sparse_rows_are_scored_by_cosine(tmp_path):
     assert runs.cost["m", "kmeans"] == pytest.approx(distances(groups).min(axis=1).sum())
     assert runs.cost["m", "turn"] == pytest.approx(distances(np.arange(60) % 3).min(axis=1).sum())
     outputs = StudyOutputs(tmp_path / "results/s")
-    [run] = outputs.runs.query("dataset == 'm' and algorithm == 'equal'").itertuples()
+    run = project.table("s").query("dataset == 'm' and algorithm == 'equal'").iloc[0]
     labels = outputs.labels(run)
     assert np.bincount(labels).tolist() == [20] * 3
     seats = distances(labels).repeat(20, axis=1)

@@ -84,7 +84,7 @@ def write_centres(path: Path, result: Segmentation) -> None:
 def _write_sparse_centres(path: Path, result: Segmentation) -> None:
     """A line for each value that is not 0, the largest first. The columns are too many to list."""
     names, centres = pa.array(result.dataset.feature_names), result.profile.centres
-    filled = np.flatnonzero(result.profile.sizes)
+    filled = np.flatnonzero(result.profile.sizes).tolist()
 
     def lines(cluster: int) -> list[pa.Array]:
         centre = centres[cluster]

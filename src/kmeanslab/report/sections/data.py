@@ -34,7 +34,7 @@ def scatter(ax: Axes, study: Study, run: pd.Series, projected: bool) -> None:
     distinct = len(centres) if pd.isna(run.distinct_centres) else int(run.distinct_centres)
     places = plots.places_of(centres, distinct)
     labels, X = study.outputs.labels(run), study.outputs.rows(run.dataset)
-    whole = len(X) <= MOST_ROWS_DRAWN and X.size <= MOST_VALUES_DRAWN
+    whole = isinstance(X, np.ndarray) and len(X) <= MOST_ROWS_DRAWN and X.size <= MOST_VALUES_DRAWN
     labels = labels if whole else labels[view.sample]
     if projected:
         points, centres = view.project(X) if whole else view.projected, view.project(centres)

@@ -14,7 +14,7 @@ from kmeanslab.cluster.assign import all_distances, own_distances
 from kmeanslab.cluster.cosine import cosine_cost, directions
 from kmeanslab.cluster.lift import lift
 from kmeanslab.cluster.result import Clustering
-from kmeanslab.cluster.rows import as_any_rows
+from kmeanslab.cluster.rows import AnyRows, as_any_rows
 from kmeanslab.hints.agreement import adjusted_rand, normalised_mutual_information
 from kmeanslab.pipeline import fit_and_lift
 from kmeanslab.study.draws import Draws, cell_seed, resolve_k
@@ -68,7 +68,7 @@ def fit(output: str, inputs: Inputs, method: str, params: dict[str, Any]) -> Non
     write_cells(output, inputs, partial(fit_cell, algorithm, inputs, momentum=momentum))
 
 
-def distance_sum(X: np.ndarray, clustering: Clustering) -> float:
+def distance_sum(X: AnyRows, clustering: Clustering) -> float:
     """Paper A's "Momentum-Sum" for a hard clustering."""
     labels = np.maximum(clustering.labels, 0)
     distances = np.sqrt(own_distances(X, clustering.centres, labels))

@@ -48,6 +48,8 @@ def prepare(
     encoding = _store_rows(drawn, scale, metric, Path(output.rows_file), paths)
     if scale == "auto" and encoding.numbers:
         dataset.notes.append(describe_scaling(encoding))
+    if metric == "cosine":
+        dataset.notes.append("Rows are compared by cosine, so the cost is the sum of 1 − cos.")
 
     arrays = {"places": places, "edges": getattr(dataset, "edges", None)}
     arrays["ids"] = None if dataset.ids is None else dataset.ids[chosen].astype(str)

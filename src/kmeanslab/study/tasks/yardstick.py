@@ -29,10 +29,11 @@ def measure(
     if k > len(X):
         raise InputError(f"k: {dataset} has {len(X)} rows, so it accepts 1 to {len(X)}, not {k}.")
     check_memory(X, k, dataset)
+    params = params | {"metric": data.metric}
     costs: list[float] = []
     for run in range(runs):
         own_seed = seed_for(seed, dataset, k, "yardstick", method, run)
-        result = registry.fit(method, X, k, seed=own_seed, **params | {"metric": data.metric})
+        result = registry.fit(method, X, k, seed=own_seed, **params)
         if result.cost < min(costs, default=np.inf):
             labels = compact(result.labels)
         costs.append(result.cost)
