@@ -133,7 +133,7 @@ ALGORITHMS = {
     "nguyen": Algorithm(f"{_HERE}.hinted.nguyen", True, _UP_TO_HALF),
     "fast_filtering": Algorithm(f"{_HERE}.hinted.fast_filtering", True, _UP_TO_HALF),
     "auto": Algorithm(f"{_HERE}.hinted.auto", True, _METRIC, sparse=True),
-    "guided": Algorithm(f"{_HERE}.guided", True, _METRIC, sparse=True),
+    "guided": Algorithm(f"{_HERE}.guided.algorithm", True, _METRIC, sparse=True),
     "hints": Algorithm(f"{_HERE}.baselines.hints", True, _METRIC, sparse=True),
     "kmeans_long": Algorithm(f"{_HERE}.baselines.kmeans_long", settings=_METRIC, sparse=True),
     "then_search": Algorithm(f"{_HERE}.baselines.then_search", True, _START),

@@ -85,6 +85,11 @@ _BUILT_IN = [
 def measures(manifest: dict[str, Any]) -> dict[str, Measure]:
     """The built-in measures and the study's own metrics, by name."""
     found = {measure.name: measure for measure in _BUILT_IN}
+    by_cosine = {d.get("metric") == "cosine" for d in manifest.get("datasets", {}).values()}
+    if True in by_cosine:
+        summed = "squared distances, or of 1 − cos under cosine," * (False in by_cosine)
+        meaning = COST.meaning.replace("squared distances", summed or "1 − cos")
+        found["cost"] = COST._replace(meaning=meaning)
     for name, metric in manifest.get("metrics", {}).items():
         higher = metric["higher_is_better"]
         meaning = f"{'Higher' if higher else 'Lower'} is better."

@@ -12,6 +12,7 @@ MOST_ROWS = 4000
 RIDGE = 2.0  # the pull towards equal weights, in rows
 SURPRISES = 2.0  # rows of a rare class that are expected where nothing foretells them
 RARE = 20  # rows
+SMALL_TABLE = 170  # rows
 LEAST_NOISE = 1e-4
 
 
@@ -27,7 +28,10 @@ def normalise(chances: ndarray) -> ndarray:
 
 def surprise(labels: ndarray, k: int) -> ndarray:
     """Each class's least probability, as a column. It shields the hints of rare classes."""
-    expected = SURPRISES * (RARE / np.bincount(labels, minlength=k).clip(RARE)) ** 2
+    sizes = np.bincount(labels, minlength=k)
+    expected = SURPRISES * (RARE / sizes.clip(RARE)) ** 2
+    # In a small table every class has few rows, which must not excuse the hints of the usual ones.
+    expected[2 * k * sizes >= len(labels)] *= min(1, len(labels) / SMALL_TABLE) ** 4
     return np.minimum(expected / len(labels), 0.5 / k)[:, None]
 
 
