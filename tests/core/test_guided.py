@@ -399,3 +399,11 @@ def test_reading_cifar10n_runs_nothing_that_the_file_names(tmp_path):
             with pytest.raises(InputError, match="Cannot read"):
                 read_cifar10n(tmp_path / "labels.pt")
     assert not (tmp_path / "sprung").exists()
+
+
+@pytest.mark.parametrize("rows", [30, 90])
+def test_a_wrong_hint_in_a_small_clear_table_is_corrected(rows):
+    groups = np.arange(rows) % 3
+    X = 20 * np.eye(3, 2)[groups] + np.random.default_rng(0).normal(size=(rows, 2))
+    hints = np.r_[1, groups[1:]]
+    assert GuidedKMeans(random_state=0).fit(X, hints).disagreements_.tolist() == [0]
