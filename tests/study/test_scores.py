@@ -79,12 +79,13 @@ def test_an_interval_ends_where_its_measure_does():
 def test_pairing_sees_a_gain_that_the_spread_would_hide():
     noise = np.random.default_rng(0).uniform(1, 100, 10)
     first = pd.DataFrame({"algorithm": "a", "repeat": range(10), "cost": 0.99 * noise})
-    second = first.assign(algorithm="b", cost=noise).sample(frac=1, random_state=0)
+    jitter = 1 + 1e-4 * (-1) ** np.arange(10)
+    second = first.assign(algorithm="b", cost=noise * jitter).sample(frac=1, random_state=0)
     pairs = statistics.pair(first, second, "algorithm", "cost")
-    assert statistics.ratio(pairs)[:3] == pytest.approx([0.99] * 3)
+    assert statistics.ratio(pairs)[:3] == pytest.approx([0.99] * 3, abs=1e-3)
     assert statistics.difference(pairs).high < 0
 
 
 def test_ranks_share_a_tie_within_rounding():
     rows = pd.DataFrame({"algorithm": list("abc"), "repeat": 0, "cost": [5, 5 + 1e-13, 4]})
-    assert statistics.ranks(rows).tolist() == [2.5, 2.5, 1]
+    assert statistics.ranks(rows, rows.cost).tolist() == [2.5, 2.5, 1]
