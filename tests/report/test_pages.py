@@ -195,8 +195,8 @@ def test_snakemakes_own_report_has_our_captions_and_categories(demo_results, tmp
     assert "Zero components leave the mean colour" in page
     categories = json.loads(re.search(r"var categories = (.*?);", page)[1])
     assert len(categories) == 6
-    assert "results/demo_wine/figures/ranking.png" in categories["demo_wine"]["Figures"]
-    assert "results/demo_blobs/tables/claims.csv" in categories["demo_blobs"]["Tables"]
+    assert "results/demo_wine/.report/figures/ranking.png" in categories["demo_wine"]["figures"]
+    assert "results/demo_blobs/.report/tables/claims.csv" in categories["demo_blobs"]["tables"]
 
 
 def test_the_smallest_and_oddest_studies_give_sensible_pages(browser, tmp_path):
