@@ -189,3 +189,14 @@ def test_lost_records_cost_no_download_and_no_training(mirror, tmp_path):
     assert "rule classify:" in planned
     assert not re.search(r"rule fetch:\s+output: data/raw/(seeds|cifar)", planned)
     assert "rule train_resnet18:" not in planned
+
+
+@pytest.mark.sample
+def test_a_download_that_is_checked_again_hides_no_change(mirror, tmp_path):
+    study = {"dataset": "seeds", "algorithms": "seeding", "k": 3, "repeats": 1}
+    project = Project(tmp_path, {"studies": {"s": study}})
+    project.score()
+    os.utime(tmp_path / "data/raw/seeds_dataset.txt", (0, 0))  # older than the rule's script
+    study["repeats"] = 2
+    project.score()
+    assert len(project.table("s")) == 2

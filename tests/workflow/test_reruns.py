@@ -145,6 +145,7 @@ def test_an_edit_shows_in_the_numbers_and_its_reversal_restores_them(lab, finish
     assert_same_results(lab.table("main"), finished.table("main"))
 
 
+@pytest.mark.sample
 def test_k_means_code_also_refits_what_is_made_from_its_labels(lab):
     lab.append("kmeans", DEARER)
     assert lab.score() == MAIN | jobs("other", "a", ["kmeans"], [2, 3])

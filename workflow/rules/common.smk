@@ -85,11 +85,13 @@ def users_files(describe):
 
 
 def downloads(describe):
+    """Not `ancient`: while a job is due, Snakemake doesn't check the params of those after it."""
+
     def checked(name):
         path = path_of(rules.fetch.output.file, file=name)
         with startup.stopping_on_bad_input():
             checks.check_download(SETTINGS, name, Path(path))
-        return ancient(path)
+        return path
 
     return lambda wildcards: [checked(name) for name in job_of(describe, wildcards).downloads]
 

@@ -4,7 +4,7 @@ rule fit:
         data=rules.prepare.output,
         reduced=branch(lambda w: w.reduction != "none", then=rules.reduce.output),
         hints=hints_taken,
-        kernels=ancient(rules.compile_kernels.output.done),
+        kernels=rules.compile_kernels.output.done,
     output:
         fit="<results>/{study}/fits/{dataset}/{reduction}/{algorithm}/k{k}.npz",
     log:

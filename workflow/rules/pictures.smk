@@ -2,7 +2,7 @@ rule fit_blobs:
     """Every start, move and β on one set of blobs."""
     input:
         records=RECORDS,
-        kernels=ancient(rules.compile_kernels.output.done),
+        kernels=rules.compile_kernels.output.done,
     output:
         runs="<results>/{study}/runs.csv",
         arrays="<results>/{study}/fits.npz",
@@ -27,7 +27,7 @@ rule fit_image:
         files=users_files(picture_jobs.fit_image),
         downloads=downloads(picture_jobs.fit_image),
         records=RECORDS,
-        kernels=ancient(rules.compile_kernels.output.done),
+        kernels=rules.compile_kernels.output.done,
     output:
         fits="<results>/{study}/fits/{image}.npz",
     log:

@@ -11,7 +11,7 @@ rule compile_kernels:
         mem_mb=1000,
         runtime=10,
     params:
-        code=code_of("kmeanslab.cluster.kmeans")[:2],
+        code=code_of("kmeanslab.cluster.lloyd")[:2],  # what every fit uses, as all follow this job
     script:
         "../scripts/compile_kernels.py"
 
@@ -110,7 +110,7 @@ rule yardstick:
     """20 plain seedings, or 10 runs of the default k-means, to measure costs against."""
     input:
         data=rules.prepare.output,
-        kernels=ancient(rules.compile_kernels.output.done),
+        kernels=rules.compile_kernels.output.done,
     output:
         costs="<results>/_yardsticks/{dataset}/{method}/seed{seed}/k{k}.npz",
     log:
