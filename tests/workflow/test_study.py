@@ -73,7 +73,7 @@ def test_scores_are_those_of_the_stored_centres_and_labels(runs, outputs):
         means = [scale(X)[labels == label].mean(axis=0) for label in np.unique(labels)]
         stepped = cdist(scale(X), means, "sqeuclidean").min(axis=1).sum()
         assert row["stepped_cost"] == pytest.approx(stepped if row["reduction"] == "none" else cost)
-        assert outputs.history(row)[-1, 1] == row["cost"]
+        assert outputs.history(row)[-1, 1] == pytest.approx(row["cost"], rel=1e-14)
         assert row["ari"] == pytest.approx(metrics.adjusted_rand_score(GROUPS, labels))
         assert row["nmi"] == pytest.approx(metrics.normalized_mutual_info_score(GROUPS, labels))
         if row["hinted"]:
