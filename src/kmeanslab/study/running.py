@@ -46,8 +46,13 @@ def describe(error: BaseException) -> str:
 
 def check_unchanged(paths: Iterable[str]) -> None:
     """A result must not be recorded under the fingerprint of a file that has since been edited."""
+    start, environment = int(os.environ.get(START_VARIABLE, sys.maxsize)), Path(sys.prefix)
+    # Snakemake builds a conda environment after the start, so its files are new but not edited.
+    built_in_this_run = environment.stat().st_ctime_ns > start
     for path in paths:
-        if Path(path).stat().st_ctime_ns > int(os.environ.get(START_VARIABLE, sys.maxsize)):
+        if built_in_this_run and Path(path).resolve().is_relative_to(environment.resolve()):
+            continue
+        if Path(path).stat().st_ctime_ns > start:
             raise InputError(f"{path} changed while the workflow was running. Run it again.")
 
 
