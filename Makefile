@@ -6,7 +6,7 @@ export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 unexport PYTHONDONTWRITEBYTECODE
 
 INSTALL := $(VENV)/bin/uv pip install --quiet --python $(VENV)
-PIN := $(VENV)/bin/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+PIN := $(VENV)/bin/uv pip compile --quiet --universal --python-version 3.15 --no-header --no-annotate
 AS_CONDA := sed 's/^/      - /' | cat envs/conda.in -
 
 .PHONY: demo papers results-page rule-graph test test-slow test-sample test-slurm lint format bench pins
@@ -62,7 +62,7 @@ pins: $(VENV)/bin/uv
 
 $(VENV)/bin/uv:
 	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet uv==0.14.0
+	$(VENV)/bin/pip install --quiet uv==0.14.1
 
 $(VENV)/.base: envs/requirements.txt pyproject.toml | $(VENV)/bin/uv
 	$(INSTALL) -c envs/requirements.txt -e .

@@ -3,31 +3,29 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
+  - python=3.15
   - pip
   - pip:
       - annotated-types==0.9.0
       - argparse-dataclass==2.0.0
       - attrs==26.2.0
-      - backports-zstd==1.9.0 ; python_full_version < '3.14'
       - certifi==2026.10.19.post1
       - charset-normalizer==3.5.3
       - click==8.5.1
-      - cloudpickle==3.1.3
+      - cloudpickle==3.1.2
       - colorama==0.4.6 ; sys_platform == 'win32'
       - conda-inject==1.3.2
       - configargparse==1.10.2
       - connection-pool==0.0.3
-      - contourpy==1.3.3 ; python_full_version < '3.12'
-      - contourpy==1.4.0 ; python_full_version >= '3.12'
+      - contourpy==1.4.0
       - cycler==0.12.1
       - docutils==0.22.4
       - dpath==2.2.0
-      - fastjsonschema==2.22.3
+      - fastjsonschema==2.23.0
       - filelock==4.7.0
       - fonttools==4.69.1
       - gitdb==4.0.12
-      - gitpython==3.2.1
+      - gitpython==3.3.4
       - greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'ppc64le' or platform_machine == 'win32' or platform_machine == 'x86_64'
       - humanfriendly==10.1
       - idna==3.22
@@ -44,34 +42,29 @@ dependencies:
       - matplotlib==3.11.2
       - narwhals==2.31.0
       - nbformat==5.11.1
-      - networkx==3.6.1 ; python_full_version < '3.12'
-      - networkx==3.7 ; python_full_version >= '3.12'
+      - networkx==3.7
       - numba==0.68.1
-      - numpy==2.4.6 ; python_full_version < '3.12'
-      - numpy==2.5.5 ; python_full_version >= '3.12'
+      - numpy==2.5.5
       - packaging==25.0
       - pandas==3.1.2
-      - pillow==13.0.0
+      - pillow==13.1.0
       - platformdirs==4.16.0
       - psutil==7.2.2
       - pulp==3.3.2
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - pydantic-core==2.50.5
-      - pygments==2.21.1
+      - pygments==3.0.0
       - pyparsing==3.3.4
-      - pyreadline3==3.6.1 ; sys_platform == 'win32'
+      - pyreadline3==3.7.0 ; sys_platform == 'win32'
       - python-calamine==0.12.0
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
       - referencing==0.37.0
       - requests==2.34.2
-      - rpds-py==2026.9.1 ; python_full_version < '3.12'
-      - rpds-py==2026.12.2 ; python_full_version >= '3.12'
-      - scikit-learn==1.9.1 ; python_full_version < '3.12'
-      - scikit-learn==1.10.0 ; python_full_version >= '3.12'
-      - scipy==1.17.1 ; python_full_version < '3.12'
-      - scipy==1.18.1 ; python_full_version >= '3.12'
+      - rpds-py==2026.12.2
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
       - smart-open==7.7.1
       - smmap==5.0.3
       - snakemake==9.27.2
@@ -86,7 +79,7 @@ dependencies:
       - sqlalchemy==2.0.59
       - sqlmodel==0.0.37
       - tabulate==0.10.0
-      - tenacity==9.2.1
+      - tenacity==9.3.0
       - threadpoolctl==3.8.0
       - throttler==1.2.3
       - tqdm==4.70.2
@@ -98,5 +91,5 @@ dependencies:
       - wrapt==2.5.2
       - xlsxwriter==3.3.8
       - xopen==2.1.0
-      - yte==1.9.4
+      - yte==1.9.5
       - zlib-ng==1.1.0 ; platform_machine == 'AMD64' or platform_machine == 'aarch64' or platform_machine == 'x86_64'

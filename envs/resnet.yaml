@@ -3,43 +3,39 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
+  - python=3.15
   - pip
   - pip:
       - annotated-types==0.9.0
       - anyio==4.17.0 ; sys_platform != 'emscripten'
       - argparse-dataclass==2.0.0
       - attrs==26.2.0
-      - backports-zstd==1.9.0 ; python_full_version < '3.14'
       - certifi==2026.10.19.post1
       - charset-normalizer==3.5.3
       - click==8.5.1
-      - cloudpickle==3.1.3
+      - cloudpickle==3.1.2
       - colorama==0.4.6 ; sys_platform == 'win32'
       - conda-inject==1.3.2
       - configargparse==1.10.2
       - connection-pool==0.0.3
-      - contourpy==1.3.3 ; python_full_version < '3.12'
-      - contourpy==1.4.0 ; python_full_version >= '3.12'
-      - cuda-bindings==13.5.1 ; python_full_version < '3.15' and sys_platform == 'linux'
-      - cuda-pathfinder==1.10.2 ; python_full_version < '3.15' and sys_platform == 'linux'
-      - cuda-toolkit==13.0.3.0 ; sys_platform == 'linux'
+      - contourpy==1.4.0
+      - cuda-toolkit==13.2.2 ; sys_platform == 'linux'
       - cycler==0.12.1
       - docutils==0.22.4
       - dpath==2.2.0
-      - fastjsonschema==2.22.3
+      - fastjsonschema==2.23.0
       - filelock==4.7.0
       - fonttools==4.69.1
-      - fsspec==2026.9.0
+      - fsspec==2027.1.0
       - gitdb==4.0.12
-      - gitpython==3.2.1
+      - gitpython==3.3.4
       - greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'ppc64le' or platform_machine == 'win32' or platform_machine == 'x86_64'
       - h11==0.16.0 ; sys_platform != 'emscripten'
-      - hf-xet==1.8.2 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
-      - httpcore2==2.18.4 ; sys_platform != 'emscripten'
-      - httpx2==2.18.4
-      - httpx2-jsfetch==1.0 ; python_full_version >= '3.12' and sys_platform == 'emscripten'
-      - huggingface-hub==2.9.0
+      - hf-xet==1.9.0 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
+      - httpcore2==2.19.1 ; sys_platform != 'emscripten'
+      - httpx2==2.19.1
+      - httpx2-jsfetch==1.0 ; sys_platform == 'emscripten'
+      - huggingface-hub==2.10.0
       - humanfriendly==10.1
       - idna==3.22
       - immutables==0.21
@@ -56,50 +52,45 @@ dependencies:
       - mpmath==1.3.0
       - narwhals==2.31.0
       - nbformat==5.11.1
-      - networkx==3.6.1 ; python_full_version < '3.12'
-      - networkx==3.7 ; python_full_version >= '3.12'
+      - networkx==3.7
       - numba==0.68.1
-      - numpy==2.4.6 ; python_full_version < '3.12'
-      - numpy==2.5.5 ; python_full_version >= '3.12'
-      - nvidia-cublas==13.1.1.3 ; sys_platform == 'linux'
-      - nvidia-cuda-cupti==13.0.85 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
-      - nvidia-cuda-nvrtc==13.0.88 ; sys_platform == 'linux'
-      - nvidia-cuda-runtime==13.0.96 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
-      - nvidia-cudnn-cu13==9.24.0.43 ; sys_platform == 'linux'
-      - nvidia-cufft==12.0.0.61 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
-      - nvidia-cufile==1.15.1.6 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
-      - nvidia-curand==10.4.0.35 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
-      - nvidia-cusolver==12.0.4.66 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
-      - nvidia-cusparse==12.6.3.3 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
-      - nvidia-cusparselt-cu13==0.8.1 ; sys_platform == 'linux'
-      - nvidia-nccl-cu13==2.30.7 ; sys_platform == 'linux'
-      - nvidia-nvjitlink==13.5.79 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
-      - nvidia-nvshmem-cu13==3.4.5 ; sys_platform == 'linux'
-      - nvidia-nvtx==13.0.85 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
+      - numpy==2.5.5
+      - nvidia-cublas==13.4.3.11 ; sys_platform == 'linux'
+      - nvidia-cuda-cccl==13.3.5.0.6 ; sys_platform == 'linux'
+      - nvidia-cuda-cupti==13.2.86 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
+      - nvidia-cuda-nvrtc==13.2.86 ; sys_platform == 'linux'
+      - nvidia-cuda-runtime==13.2.86 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
+      - nvidia-cudnn-cu13==9.28.1.4 ; sys_platform == 'linux'
+      - nvidia-cufft==12.2.0.57 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
+      - nvidia-cufile==1.17.1.22 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
+      - nvidia-cusolver==12.2.0.11 ; sys_platform == 'linux'
+      - nvidia-cusparse==12.7.10.12 ; sys_platform == 'linux'
+      - nvidia-cusparselt-cu13==0.8.1.post1 ; sys_platform == 'linux'
+      - nvidia-nccl-cu13==2.32.3 ; sys_platform == 'linux'
+      - nvidia-nvjitlink==13.5.79 ; sys_platform == 'linux'
+      - nvidia-nvshmem-cu13==3.8.0 ; sys_platform == 'linux'
+      - nvidia-nvtx==13.2.86 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
       - packaging==25.0
       - pandas==3.1.2
-      - pillow==13.0.0
+      - pillow==13.1.0
       - platformdirs==4.16.0
       - psutil==7.2.2
       - pulp==3.3.2
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - pydantic-core==2.50.5
-      - pygments==2.21.1
+      - pygments==3.0.0
       - pyparsing==3.3.4
-      - pyreadline3==3.6.1 ; sys_platform == 'win32'
+      - pyreadline3==3.7.0 ; sys_platform == 'win32'
       - python-calamine==0.12.0
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
       - referencing==0.37.0
       - requests==2.34.2
-      - rpds-py==2026.9.1 ; python_full_version < '3.12'
-      - rpds-py==2026.12.2 ; python_full_version >= '3.12'
+      - rpds-py==2026.12.2
       - safetensors==0.8.0
-      - scikit-learn==1.9.1 ; python_full_version < '3.12'
-      - scikit-learn==1.10.0 ; python_full_version >= '3.12'
-      - scipy==1.17.1 ; python_full_version < '3.12'
-      - scipy==1.18.1 ; python_full_version >= '3.12'
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
       - setuptools==84.2.1
       - smart-open==7.7.1
       - smmap==5.0.3
@@ -116,15 +107,15 @@ dependencies:
       - sqlmodel==0.0.37
       - sympy==1.14.0
       - tabulate==0.10.0
-      - tenacity==9.2.1
+      - tenacity==9.3.0
       - threadpoolctl==3.8.0
       - throttler==1.2.3
-      - timm==1.0.32
-      - torch==2.14.1
-      - torchvision==0.29.1
+      - timm==1.1.0
+      - torch==2.16.0
+      - torchvision==0.29.2
       - tqdm==4.70.2
       - traitlets==5.16.1
-      - triton==3.8.0 ; python_full_version < '3.15' and sys_platform == 'linux'
+      - triton==3.9.0 ; python_full_version < '3.16' and sys_platform == 'linux'
       - truststore==0.10.5 ; sys_platform != 'emscripten'
       - typing-extensions==4.16.0
       - typing-inspection==0.4.5
@@ -133,5 +124,5 @@ dependencies:
       - wrapt==2.5.2
       - xlsxwriter==3.3.8
       - xopen==2.1.0
-      - yte==1.9.4
+      - yte==1.9.5
       - zlib-ng==1.1.0 ; platform_machine == 'AMD64' or platform_machine == 'aarch64' or platform_machine == 'x86_64'

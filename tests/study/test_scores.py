@@ -50,7 +50,9 @@ def test_stability_ignores_the_clusters_numbers():
     ],
 )
 def test_the_recommendation_gives_its_reason(silhouettes, stabilities, k, words):
-    advice = recommend(map(Candidate, [2, 3, 4, 5], [100, 30, 27, 25], silhouettes, stabilities))
+    advice = recommend(
+        map(Candidate, [2, 3, 4, 5], [100, 30, 27, 25], silhouettes, stabilities, strict=True)
+    )
     assert advice.k == k
     assert words in advice.reason
 

@@ -82,7 +82,7 @@ def run(
     return Printout(lines, result.notes + result.warnings)
 
 
-def _in_short(result: "Segmentation") -> list[str]:
+def _in_short(result: Segmentation) -> list[str]:
     from kmeanslab.segment.wording import sparse_columns
 
     analysis, profile, findings = result.analysis, result.profile, result.findings
@@ -134,7 +134,7 @@ def _load(files: tuple[Path, ...], options: dict[str, Any], settings: ReadSettin
     return dataset
 
 
-def _add_labels(dataset: Dataset, label_files: dict[str, tuple[Path, str]]) -> "Earlier | None":
+def _add_labels(dataset: Dataset, label_files: dict[str, tuple[Path, str]]) -> Earlier | None:
     """Read hints and truth from their files. Hints that go by id count as an earlier result."""
     kept, rows = slice(None) if dataset.kept is None else dataset.kept, dataset.rows_in_file
     matched = []

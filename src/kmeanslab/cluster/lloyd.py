@@ -73,7 +73,7 @@ def fill_empty(
 class _Descent:
     """Watches that a state's cost keeps falling."""
 
-    def __init__(self, state: "BaseLloyd") -> None:
+    def __init__(self, state: BaseLloyd) -> None:
         self.state = state
         self.costs: ndarray | None = None
 

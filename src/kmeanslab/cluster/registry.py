@@ -163,14 +163,14 @@ def _load(module: str) -> Any:
 
 def fit(
     name: str,
-    X: "AnyRows",
+    X: AnyRows,
     k: int,
     *,
-    hints: "ndarray | None" = None,
-    weights: "ndarray | None" = None,
+    hints: ndarray | None = None,
+    weights: ndarray | None = None,
     seed: Any = 0,
     **params: Any,
-) -> "Clustering":
+) -> Clustering:
     """Run an algorithm on rows from `rows.as_any_rows`, or on a sparse matrix.
 
     Hints are codes from 0, or -1 for unknown.

@@ -6,7 +6,7 @@ array and otherwise call the method of the same name here. So a new kind of rows
 
 import sys
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy import ndarray
@@ -73,11 +73,11 @@ class Rows(ABC):
     def distinct_rows(self, weights: ndarray, limit: int) -> ndarray: ...
 
     @abstractmethod
-    def lloyd(self, centres: ndarray, weights: ndarray, on_sphere: bool) -> "BaseLloyd":
+    def lloyd(self, centres: ndarray, weights: ndarray, on_sphere: bool) -> BaseLloyd:
         """The state that Lloyd's loop and the search work on."""
 
 
-AnyRows: TypeAlias = ndarray | Rows
+type AnyRows = ndarray | Rows
 
 
 def is_sparse(X: Any) -> bool:

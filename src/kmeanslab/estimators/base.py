@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable
 from functools import wraps
 from inspect import signature
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy import ndarray
@@ -26,10 +26,8 @@ from ..cluster.result import Clustering
 from ..cluster.rows import as_other_rows, is_sparse
 from ..errors import InputError
 
-Fit = TypeVar("Fit", bound=Callable[..., Any])
 
-
-def all_or_nothing(fit: Fit) -> Fit:
+def all_or_nothing[Fit: Callable[..., Any]](fit: Fit) -> Fit:
     """Make a `fit` that raises leave the model as it was."""
 
     @wraps(fit)

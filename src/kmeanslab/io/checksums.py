@@ -30,7 +30,7 @@ def find_fault(source: Source, path: Path) -> str | None:
     if source.edges_sha256:
         try:
             found = edges_sha256(path)
-        except (OSError, EOFError, ValueError, zlib.error):
+        except OSError, EOFError, ValueError, zlib.error:
             return "it is not a whole gzipped edge list"
         if found != source.edges_sha256:
             return f"its edges have the digest {found}, not {source.edges_sha256}"

@@ -44,7 +44,7 @@ class Dataset:
     #: What was decided on the user's behalf, in sentences to show them.
     notes: list[str] = field(default_factory=list)
     #: A table's cells as they were read, with the rows that `X` leaves out. See `with_roles`.
-    cells: "pa.Table | None" = None
+    cells: pa.Table | None = None
     #: Which of the file's rows are in `X`; None if all are.
     kept: np.ndarray | None = None
     #: The line or row number in the file of each row of `X`, for tables.
@@ -54,7 +54,7 @@ class Dataset:
     weights: np.ndarray | None = None  # of the rows
     #: Whether the source shows that all columns are in one unit, as an image does.
     one_unit: bool = False
-    table: "Table | None" = None  # for describing the columns that are no features
+    table: Table | None = None  # for describing the columns that are no features
     #: By a feature's name: how many gaps were filled, and how many cells had an unseen level.
     gaps: dict[str, int] = field(default_factory=dict)
     unseen: dict[str, int] = field(default_factory=dict)
@@ -98,12 +98,12 @@ class Dataset:
         return None
 
 
-def with_roles(cells: "pa.Table", id: str | None, features: list[str]) -> "pa.Table":
+def with_roles(cells: pa.Table, id: str | None, features: list[str]) -> pa.Table:
     """Record the headings of the ids and the features, for joining a file of labels to `cells`."""
     return cells.replace_schema_metadata({"roles": json.dumps([id, features])})
 
 
-def roles_of(cells: "pa.Table") -> tuple[str | None, list[str]]:
+def roles_of(cells: pa.Table) -> tuple[str | None, list[str]]:
     return tuple(json.loads((cells.schema.metadata or {}).get(b"roles", "[null, []]")))
 
 

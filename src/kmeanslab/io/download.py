@@ -115,7 +115,7 @@ def _download(
                 _request_rest(url, target, source.name, timeout)
             except requests.exceptions.SSLError:
                 raise _Failure("its certificate could not be verified", retry=False) from None
-            except (requests.Timeout, urllib3.exceptions.TimeoutError):
+            except requests.Timeout, urllib3.exceptions.TimeoutError:
                 raise _Failure(f"no answer for {timeout:g} s") from None
             except requests.RequestException:
                 raise _Failure("the connection failed") from None

@@ -64,7 +64,7 @@ def _write_xlsx(path: Path, names: list[str], batches: Iterable[list[pa.Array]])
 
         # XlsxWriter takes any text of this shape for its own markup, unless it comes in parts.
         def write_text(
-            sheet: "xlsxwriter.worksheet.Worksheet", row: int, column: int, text: str, *_: object
+            sheet: xlsxwriter.worksheet.Worksheet, row: int, column: int, text: str, *_: object
         ) -> int:
             if len(text) > _LONGEST_CELL:
                 raise InputError(

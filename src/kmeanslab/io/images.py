@@ -161,7 +161,7 @@ def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
             transform = ImageCms.buildTransform(source, srgb, mode, "RGB")
             if mode != "RGB" or _changes_colours(transform):
                 return transform.apply(image if image.mode == mode else image.convert(mode))
-        except (OSError, ImageCms.PyCMSError):
+        except OSError, ImageCms.PyCMSError:
             pass  # a viewer ignores a broken profile too
     return image
 

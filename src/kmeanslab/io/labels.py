@@ -38,7 +38,7 @@ def to_labels(
         return np.array(labels, dtype=object if None in labels else np.int64)[codes]
     tally: Counter[str] = Counter()
     for label, count in zip(labels, np.bincount(codes), strict=True):
-        tally[label or ""] += count
+        tally[label or ""] += int(count)
     usual = usual_spellings([label for label, _ in tally.most_common()])
     if merged := sorted(label for label in usual if usual[label] != label):
         notes.append(

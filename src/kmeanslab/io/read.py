@@ -80,7 +80,7 @@ def read_labels(
     rows: int,
     notes: list[str],
     column: str | None = None,
-    beside: "pa.Table | None" = None,
+    beside: pa.Table | None = None,
     on_match: Callable[..., None] | None = None,
 ) -> np.ndarray:
     """A label for each of `rows` rows, in order, from a file of labels or of class probabilities.
@@ -111,7 +111,7 @@ def _unpacked(path: Path) -> Path:
     return path
 
 
-def read_table(path: Path, settings: ReadSettings) -> "Table":
+def read_table(path: Path, settings: ReadSettings) -> Table:
     """The cells of a text file, a workbook or a Parquet file."""
     kind = format_of(path)
     if kind == "excel":

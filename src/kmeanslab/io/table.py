@@ -80,7 +80,7 @@ class Table:
             + f"The columns are {listing(self.names, 30)}."
         )
 
-    def without(self, unwanted: np.ndarray, what: str | None = None) -> "Table":
+    def without(self, unwanted: np.ndarray, what: str | None = None) -> Table:
         """Leave out the rows of a mask, with a note if `what` says what they are."""
         if not unwanted.any():
             return self

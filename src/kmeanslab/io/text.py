@@ -48,7 +48,7 @@ def _read_bytes(path: Path) -> bytes:
         with _only_member(path) if zipped else xopen(path, "rb", threads=0) as file:
             while content.tell() <= limit and (chunk := file.read(1 << 26)):
                 content.write(chunk)
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:  # each decompressor has errors of its own
         raise InputError(

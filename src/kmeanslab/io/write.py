@@ -52,7 +52,7 @@ def write_batches(
 def to_arrow(column: Any) -> pa.Array:
     try:
         return pa.array(column, from_pandas=True)
-    except (pa.ArrowInvalid, pa.ArrowTypeError):  # mixed types
+    except pa.ArrowInvalid, pa.ArrowTypeError:  # mixed types
         return pa.array([None if cell is None or cell != cell else str(cell) for cell in column])
 
 
@@ -96,7 +96,7 @@ def as_text(column: pa.Array) -> pa.Array:
         return pa.array(column.to_pandas().astype("string"), pa.string())
     try:
         return _nan_to_null(column).cast(pa.string())
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records, raw bytes
+    except pa.ArrowNotImplementedError, pa.ArrowInvalid:  # lists, records, raw bytes
         return pa.array([None if c is None else str(c) for c in column.to_pylist()], pa.string())
 
 

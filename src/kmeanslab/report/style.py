@@ -155,6 +155,7 @@ def log_axis(ax: Axes, which: Which) -> None:
 
 def time_axis(ax: Axes, seconds: ArrayLike) -> None:
     """A logarithmic x axis around these times, of at least a decade."""
+    seconds = np.asarray(seconds, float)
     low, high = float(np.min(seconds)) / 3.2, float(np.max(seconds)) * 3.2
     decades = np.arange(np.ceil(np.log10(low)), np.log10(high))
     ticks = 10.0 ** decades[:: ceil(len(decades) / (12 // _across(ax)))]

@@ -66,7 +66,7 @@ class Model:
     outliers: int
     histograms: list[Histogram]
     #: With `guided`, this places a row instead of the nearest centre, after any `axes`.
-    predictor: "Predictor | None" = None
+    predictor: Predictor | None = None
     axes: Axes | None = None
     missing_values: tuple[str, ...] = ()
     #: The limits on size that the fit met. New rows go to the nearest centre regardless.
@@ -109,7 +109,7 @@ class Model:
             partial.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Model":
+    def load(cls, path: str | os.PathLike[str]) -> Model:
         """Read a model's file, or the model.json in a folder."""
         path = Path(path, "model.json") if Path(path).is_dir() else Path(path)
         if not path.exists():

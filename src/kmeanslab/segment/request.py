@@ -32,7 +32,7 @@ class Request:
         given = {"min_size": self.min_size, "max_size": self.max_size}
         return {name: size for name, size in given.items() if size is not None}
 
-    def settled_for(self, dataset: Dataset) -> "Request":
+    def settled_for(self, dataset: Dataset) -> Request:
         """With its metric filled in. It refuses what this data set can't be given."""
         is_text = dataset.documents is not None
         if is_text and self.metric == "euclidean":

@@ -54,7 +54,7 @@ class Interval(NamedTuple):
     def constant(self) -> bool:
         return self.n > 1 and not self.bounded
 
-    def exp(self) -> "Interval":
+    def exp(self) -> Interval:
         mean, low, high = np.exp(self[:3]).tolist()
         return Interval(mean, low, high, self.n)
 

@@ -2,16 +2,14 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from numba.core.event import install_timer
 
 _NEGLIGIBLE_SHARE = 0.02
 _QUICK, _COMPILING = 0.1, 0.5  # seconds
-Result = TypeVar("Result")
 
 
-def timed(work: Callable[[], Result]) -> tuple[Result, dict[str, float]]:
+def timed[Result](work: Callable[[], Result]) -> tuple[Result, dict[str, float]]:
     """Do repeatable `work`. Numba's share is subtracted; where that is too rough, do it again."""
     spans: list[float] = []
     with install_timer("numba:compiler_lock", spans.append):
@@ -23,7 +21,7 @@ def timed(work: Callable[[], Result]) -> tuple[Result, dict[str, float]]:
     return result, {clock: max(seconds - loading, 0) for clock, seconds in times.items()}
 
 
-def _clocked(work: Callable[[], Result]) -> tuple[Result, dict[str, float]]:
+def _clocked[Result](work: Callable[[], Result]) -> tuple[Result, dict[str, float]]:
     wall, cpu = time.perf_counter(), time.process_time()
     result = work()
     return result, {"cpu_seconds": time.process_time() - cpu, "seconds": time.perf_counter() - wall}

@@ -39,7 +39,9 @@ def _hashes(X: ndarray) -> ndarray:
 def _chances(hints: ndarray, size: int) -> ndarray:
     """Each row's chance to be drawn. Scarce hints are all kept."""
     counts = np.bincount(hints + 1)
-    hinted = np.maximum(size / 2 / max(counts[1:].sum(), 1), LEAST_PER_HINT / counts[hints + 1])
+    hinted = np.maximum(
+        size / 2 / max(int(counts[1:].sum()), 1), LEAST_PER_HINT / counts[hints + 1]
+    )
     return np.clip(hinted * (hints >= 0), size / len(hints), None).clip(max=1)
 
 

@@ -18,11 +18,9 @@ if TYPE_CHECKING:
 class SparseLloyd(BaseLloyd):
     """It keeps no distance bounds: documents lie almost equally far from all centres."""
 
-    X: "SparseRows"
+    X: SparseRows
 
-    def __init__(
-        self, X: "SparseRows", centres: ndarray, weights: ndarray, on_sphere: bool
-    ) -> None:
+    def __init__(self, X: SparseRows, centres: ndarray, weights: ndarray, on_sphere: bool) -> None:
         super().__init__(X, weights, on_sphere)
         self.labels = np.zeros(len(X), np.int32)
         self.move_to(self.allowed(centres))

@@ -19,7 +19,7 @@ from .lloyd import SparseLloyd
 from .scan import Scan, survey
 
 
-def as_sparse_rows(X: Any, name: str = "X") -> "SparseRows":
+def as_sparse_rows(X: Any, name: str = "X") -> SparseRows:
     """Check a matrix of any format. It is never changed, and a tidy CSR matrix is not copied."""
     if not issparse(X):
         raise InputError(f"{name} must be an array or a sparse matrix, not {type(X).__name__}")

@@ -24,7 +24,7 @@ def survey(centres: ndarray) -> sparse.Points:
 class Scan:
     """It keeps `centres` without a copy."""
 
-    def __init__(self, X: "SparseRows", centres: ndarray) -> None:
+    def __init__(self, X: SparseRows, centres: ndarray) -> None:
         k, d = centres.shape
         self.X, self.points = X, survey(centres)
         entries = aligned_zeros(d, (k + 15) & -16, np.empty((0, 0), np.float32))

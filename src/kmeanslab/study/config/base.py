@@ -58,7 +58,7 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def distinct(values: list[T]) -> list[T]:
+def distinct[T](values: list[T]) -> list[T]:
     for position, value in enumerate(values):
         if value in values[:position]:
             raise ValueError(f"{value!r} is listed twice.")

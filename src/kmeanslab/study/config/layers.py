@@ -18,7 +18,7 @@ class Layer(NamedTuple):
     origin: str  # for messages
     folder: Path = Path()  # what its paths are relative to
 
-    def ours(self) -> "Layer":
+    def ours(self) -> Layer:
         """Without the keys of other people's rules."""
         return self._replace(content={k: v for k, v in self.content.items() if k in _OUR_KEYS})
 

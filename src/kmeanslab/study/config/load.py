@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -32,7 +32,6 @@ STUDY_KINDS: dict[str, type[BaseModel]] = {
 }
 # An entry with one of these keys stands alone. Any other amends the earlier one of its name.
 _DEFINING_KEYS = {"datasets": ORIGINS, "studies": ("dataset", "kind")}
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class _Document(Settings):
@@ -91,7 +90,7 @@ def load_config(root: Path, layers: Iterable[Layer] = ()) -> Config:
     return Config(datasets, studies, targets, sources, gpu)
 
 
-def _check(model: type[Model], entry: _Entry, *place: str) -> Model:
+def _check[Model: BaseModel](model: type[Model], entry: _Entry, *place: str) -> Model:
     try:
         return model.model_validate(entry.settings, context=entry.folders)
     except ValidationError as error:
