@@ -20,10 +20,24 @@ from typing import Any
 import numba
 import platformdirs
 from numba.core.caching import NullCache
+from numba.core.codegen import get_host_cpu_features
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.core.types import unliteral
+
+# In the checked build, a read or write outside an array raises an IndexError.
+IS_CHECKED = os.environ.get("KMEANSLAB_CHECKED", "0") not in ("", "0")
+
+
+def _target_features() -> frozenset[str]:
+    asked = getattr(numba.config, "CPU_FEATURES", None)
+    flags = get_host_cpu_features() if asked is None else asked
+    return frozenset(flag[1:] for flag in flags.split(",") if flag.startswith("+"))
+
+
+# What Numba compiles for, such as "avx2": this processor's, or those in NUMBA_CPU_FEATURES.
+FEATURES = _target_features()
 
 
 @cache
@@ -43,7 +57,7 @@ class _MachineCodeCache(NullCache):
 
     def _path(self, signature: Any, context: Any) -> Path:
         processor = context.codegen().magic_tuple()  # a cluster's nodes may differ
-        key = hashlib.sha256(repr((signature, processor)).encode()).hexdigest()[:20]
+        key = hashlib.sha256(repr((signature, processor, IS_CHECKED)).encode()).hexdigest()[:20]
         return self.folder / f"{self.name}-{key}"
 
     def load_overload(self, sig: Any, target_context: Any) -> CompileResult | None:
@@ -67,7 +81,7 @@ class _MachineCodeCache(NullCache):
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
-    options |= {"error_model": "numpy", "no_cfunc_wrapper": True}
+    options |= {"error_model": "numpy", "no_cfunc_wrapper": True, "boundscheck": IS_CHECKED}
     compiled: Any = numba.njit(**options)(function)
     template = compiled.get_call_template
     # Left alone, Numba compiles a function again for each constant that it is called with.

@@ -17,6 +17,7 @@ from numba.core import cgutils
 from numpy import ndarray
 
 from .jit import inlined, intrinsic
+from .simd import _address
 from .threads import start_helpers, thread_count
 
 # Work is in nanoseconds on one core, as in `threads`.
@@ -59,14 +60,10 @@ def lead(work: float, is_resumed: bool, loop: Callable[..., Any], *args: Any) ->
                 helper.result()
 
 
-def _entry(context: Any, builder: Any, kind: Any, args: Any) -> Any:
-    return builder.gep(context.make_array(kind)(context, builder, args[0]).data, [args[1]])
-
-
 @intrinsic
 def _read(typing: Any, sync: Any, at: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load_atomic(_entry(context, builder, sync, args), "seq_cst", 8)
+        return builder.load_atomic(_address(context, builder, sync, *args[:2]), "seq_cst", 8)
 
     return types.int64(sync, types.intp), generate
 
@@ -74,7 +71,7 @@ def _read(typing: Any, sync: Any, at: Any) -> Any:
 @intrinsic
 def _write(typing: Any, sync: Any, at: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store_atomic(args[2], _entry(context, builder, sync, args), "seq_cst", 8)
+        builder.store_atomic(args[2], _address(context, builder, sync, *args[:2]), "seq_cst", 8)
 
     return types.void(sync, types.intp, types.int64), generate
 
@@ -82,7 +79,7 @@ def _write(typing: Any, sync: Any, at: Any, value: Any) -> Any:
 @intrinsic
 def _add(typing: Any, sync: Any, at: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.atomic_rmw("add", _entry(context, builder, sync, args), args[2], "seq_cst")
+        builder.atomic_rmw("add", _address(context, builder, sync, *args[:2]), args[2], "seq_cst")
 
     return types.void(sync, types.intp, types.int64), generate
 

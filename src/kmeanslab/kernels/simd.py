@@ -1,8 +1,8 @@
 """Vectors for kernels: explicit, so that the order of every sum is fixed and needs no fast-math.
 
 Vectors take `+ - * /` and `<`, `>`, with a vector or a scalar on the right. Positions count
-elements from the start of a C-ordered array, whatever its shape, and are not checked. LLVM maps
-each vector onto the registers that the processor has.
+elements from the start of a C-ordered array, whatever its shape. They are checked only in the
+checked build: see `_address`. LLVM maps each vector onto the registers that the processor has.
 """
 
 import operator
@@ -14,9 +14,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from .jit import intrinsic
+from .jit import FEATURES, IS_CHECKED, intrinsic
 
 INDEX = ir.IntType(32)
+HAS_AVX512 = "avx512f" in FEATURES
 
 
 class Vector(types.Type):
@@ -53,8 +54,28 @@ def _operands(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
     return [_like(context, builder, value, kind, kinds[0]) for value, kind in pairs]
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, lanes: int) -> Any:
-    element = builder.gep(context.make_array(kind)(context, builder, array).data, [at])
+def _field(context: Any, builder: Any, kind: Any, array: Any, name: str) -> Any:
+    return builder.extract_value(array, context.data_model_manager[kind].get_field_position(name))
+
+
+def _address(
+    context: Any, builder: Any, kind: Any, array: Any, at: Any, lanes: int | None = None
+) -> Any:
+    """A pointer to the element at `at`, or to the vector of `lanes` elements that starts there.
+
+    Every read and write gets its address here, so that the checked build sees them all.
+    """
+    if IS_CHECKED:
+        if kind.layout != "C":
+            raise TypeError(f"{context.fndesc.qualname} needs a C-ordered array, not {kind}")
+        last = builder.sub(_field(context, builder, kind, array, "nitems"), at.type(lanes or 1))
+        before, after = builder.icmp_signed("<", at, at.type(0)), builder.icmp_signed(">", at, last)
+        with builder.if_then(builder.or_(before, after), likely=False):
+            message = f"{context.fndesc.modname}.{context.fndesc.qualname} overran a {kind}"
+            context.call_conv.return_user_exc(builder, IndexError, (message,))
+    element = builder.gep(_field(context, builder, kind, array, "data"), [at])
+    if lanes is None:
+        return element
     vector = ir.VectorType(context.get_data_type(kind.dtype), lanes)
     return builder.bitcast(element, vector.as_pointer())
 
@@ -307,8 +328,7 @@ def get(typing: Any, array: Any, at: Any) -> Any:
     """One element. Unlike `array[at]`, it spends no time on the chance that `at` is negative."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(array)(context, builder, args[0]).data
-        return builder.load(builder.gep(data, [args[1]]))
+        return builder.load(_address(context, builder, array, *args))
 
     return array.dtype(array, types.intp), generate
 
@@ -318,9 +338,8 @@ def put(typing: Any, array: Any, at: Any, value: Any) -> Any:
     """The counterpart of `get`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        data = context.make_array(array)(context, builder, args[0]).data
         element = context.cast(builder, args[2], value, array.dtype)
-        builder.store(element, builder.gep(data, [args[1]]))
+        builder.store(element, _address(context, builder, array, args[0], args[1]))
 
     return types.void(array, types.intp, value), generate
 
@@ -360,8 +379,8 @@ def transpose(typing: Any, array: Any, at: Any, stride: Any) -> Any:
 def _eight_rows(context: Any, builder: Any, signature: Any, args: Any, width: Any) -> list[Any]:
     """Where in a table the 8 rows start that are numbered from `numbers[first]` on."""
     kind, numbers, first = signature.args[1], args[1], args[2]
-    start = builder.gep(context.make_array(kind)(context, builder, numbers).data, [first])
-    loaded = (builder.load(builder.gep(start, [first.type(r)])) for r in range(8))
+    places = (builder.add(first, first.type(r)) for r in range(8))
+    loaded = (builder.load(_address(context, builder, kind, numbers, at)) for at in places)
     return [builder.mul(context.cast(builder, r, kind.dtype, types.intp), width) for r in loaded]
 
 
@@ -371,14 +390,12 @@ def gather_column(typing: Any, table: Any, numbers: Any, first: Any, column: Any
     vector = Vector(like.dtype, 8)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        array = context.make_array(table)(context, builder, args[0])
-        starts = _eight_rows(
-            context, builder, signature, args, builder.extract_value(array.shape, 1)
-        )
+        width = builder.extract_value(_field(context, builder, table, args[0], "shape"), 1)
+        starts = _eight_rows(context, builder, signature, args, width)
         values = context.get_value_type(Vector(table.dtype, 8))(ir.Undefined)
         for r, start in enumerate(starts):
-            value = builder.load(builder.gep(builder.gep(array.data, [start]), [args[3]]))
-            values = builder.insert_element(values, value, INDEX(r))
+            address = _address(context, builder, table, args[0], builder.add(start, args[3]))
+            values = builder.insert_element(values, builder.load(address), INDEX(r))
         return _convert(context, builder, values, table.dtype, vector)
 
     return vector(table, numbers, types.intp, types.intp, like), generate
@@ -403,12 +420,11 @@ def gather_four_columns(typing: Any, table: Any, numbers: Any, first: Any) -> An
 
 @intrinsic
 def prefetch(typing: Any, array: Any, at: Any) -> Any:
-    """Ask for an element's cache line ahead of its use."""
+    """Ask for an element's cache line ahead of its use. It reads nothing, so any `at` is safe."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = builder.bitcast(
-            _address(context, builder, array, args[0], args[1], 1), cgutils.voidptr_t
-        )
+        element = builder.gep(_field(context, builder, array, args[0], "data"), [args[1]])
+        address = builder.bitcast(element, cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, INDEX, INDEX, INDEX])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [address, INDEX(0), INDEX(3), INDEX(1)])

@@ -21,6 +21,7 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin, models, register_model
 
 from .jit import intrinsic
+from .simd import _address
 
 # Work is estimated in nanoseconds on one core. Below this, waking a thread costs what it saves.
 WORTH_SHARING = 200_000
@@ -126,7 +127,7 @@ def claimed(typing: Any, tickets: Any, count: Any) -> Any:
     """Iterate over those numbers below `count` that no other thread takes first."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        counter = context.make_array(tickets)(context, builder, args[0]).data
+        counter = _address(context, builder, tickets, args[0], cgutils.intp_t(0))
         return cgutils.make_anonymous_struct(builder, [counter, args[1]])
 
     return _Claims()(tickets, types.int64), generate
