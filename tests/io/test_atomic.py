@@ -43,7 +43,7 @@ def test_a_rewrite_keeps_the_mode_and_is_private_meanwhile(old, before):
 
 @posix
 def test_a_group_that_cannot_be_kept_loses_its_rights(old, monkeypatch):
-    def refuse(*arguments):
+    def refuse(*arguments, **options):
         raise PermissionError
 
     old.chmod(0o640)

@@ -122,7 +122,7 @@ def test_what_cannot_be_shown_rightly_is_refused(decoded, message):
 
 def test_a_pillow_without_avif_reads_the_other_formats(tmp_path):
     Image.fromarray(RGB).save(tmp_path / "i.tga")
-    code = "import sys; sys.modules['PIL.AvifImagePlugin'] = None\n"
+    code = "import sys; sys.modules['PIL._avif'] = None\n"
     code += "from kmeanslab.io.images import read_image; read_image(sys.argv[1])"
     subprocess.run([sys.executable, "-c", code, tmp_path / "i.tga"], check=True)
 

@@ -8,7 +8,6 @@ import pandas as pd
 
 from kmeanslab.papers.paper_b import claims, figures
 from kmeanslab.papers.paper_b.experiments import oregon
-from kmeanslab.report import style
 from kmeanslab.report.palette import looks
 from kmeanslab.study.outputs import View
 
@@ -50,10 +49,3 @@ def test_oregons_ranges_come_from_all_rows_and_not_the_drawn_sample():
     study = SimpleNamespace(outputs=outputs, datasets={"raw": {"settings": {"embedding": "pairs"}}})
     *_, raw, projected = oregon._numbers(study, runs().query("dataset == 'raw'"))
     assert (raw[2], projected[2]) == ("−500 to 70,000", "−501 to 69,999")
-
-
-def test_a_legend_of_markers_has_no_dashes_of_zero_width():
-    """Matplotlib 3.9 and 3.10 refuse to draw those."""
-    figure, _ = style.panels(1)
-    style.legend(figure, looks(["kmeans"]), lines=False)
-    assert figure.legends[0].legend_handles[0].get_linestyle() == "None"

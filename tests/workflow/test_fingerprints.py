@@ -9,7 +9,7 @@ from projects import overlapping_groups
 
 from kmeanslab.arrays import as_rows
 from kmeanslab.cluster import registry
-from kmeanslab.study.fingerprints import PACKAGE, code_of
+from kmeanslab.study.fingerprints import PACKAGE, code_of, parse
 
 
 def files_run_by(call):
@@ -39,3 +39,8 @@ def test_the_networks_fingerprint_leaves_out_the_kernels():
     code = code_of("kmeanslab.study.tasks.train")
     assert "torch" in code.versions
     assert not any(path.is_relative_to(PACKAGE / "kernels") for path in code.files)
+
+
+def test_a_lazy_import_counts_like_any_other(tmp_path):
+    (module := tmp_path / "module.py").write_text("lazy import torch\nlazy from .a import b\n")
+    assert parse(module)[1] == [(0, ["torch"]), (1, ["a", "b"])]

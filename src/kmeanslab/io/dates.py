@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.write import as_text
@@ -28,8 +29,6 @@ def to_days(
 
     `form` is the user's own format. `usual` only settles whether the day or the month is first.
     """
-    import pandas as pd
-
     if pa.types.is_duration(cells.type):
         return cells.to_pandas().dt.total_seconds().to_numpy() / _DAY, None
     if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):

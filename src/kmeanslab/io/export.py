@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import xlsxwriter
+lazy from pyarrow import parquet
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.write import as_text, write_batches
@@ -44,8 +46,6 @@ def write_rows(path: Path, names: list[str], batches: Iterable[list[pa.Array]]) 
 
 
 def _write_parquet(path: Path, names: list[str], batches: Iterable[list[pa.Array]]) -> None:
-    from pyarrow import parquet
-
     with ExitStack() as stack:
         writer = None
         for batch in batches:
@@ -55,8 +55,6 @@ def _write_parquet(path: Path, names: list[str], batches: Iterable[list[pa.Array
 
 
 def _write_xlsx(path: Path, names: list[str], batches: Iterable[list[pa.Array]]) -> None:
-    import xlsxwriter
-
     options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd", "use_zip64": True}
     with xlsxwriter.Workbook(path, options) as book:
         sheet = book.add_worksheet()

@@ -22,7 +22,7 @@ _MOST_CAUTIONS = 8
 
 
 #: By a column's position: what it is, and its values, which are NaN where missing.
-Parsed = dict[int, tuple[Feature, np.ndarray]]
+type Parsed = dict[int, tuple[Feature, np.ndarray]]
 
 
 def missing_spellings(settings: ReadSettings) -> frozenset[str]:

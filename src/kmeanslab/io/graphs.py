@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+lazy import networkx
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.dataset import listing
@@ -21,6 +22,8 @@ from kmeanslab.io.layout import Row
 from kmeanslab.io.numbers import is_number
 from kmeanslab.io.settings import ReadSettings, format_of, reading
 from kmeanslab.io.text import read_text
+lazy from kmeanslab.io.read import read_table
+lazy from kmeanslab.io.write import as_text
 
 _ENDING = r"[ _]?(node)?[ _]?(id)?"
 _SOURCE = re.compile(rf"(source|from|src|start|tail|origin){_ENDING}", re.IGNORECASE)
@@ -29,7 +32,7 @@ _INTEGER = re.compile(r"-?[0-9]{1,18}")
 _COMMENT = re.compile(r"[#%]([\s#%]|$)|sep=.$|```")
 _MOST_TITLE_ROWS = 20
 
-Rows = list[tuple[int, list[str]]]  # each line's number and fields
+type Rows = list[tuple[int, list[str]]]  # each line's number and fields
 
 
 class Graph(NamedTuple):
@@ -120,9 +123,6 @@ def read_edges(path: str | os.PathLike[str], settings: ReadSettings | None = Non
 
 
 def _table_rows(path: Path, settings: ReadSettings, notes: list[str]) -> Rows:
-    from kmeanslab.io.read import read_table
-    from kmeanslab.io.write import as_text
-
     table = read_table(path, settings)
     notes += table.notes
     for fault in table.faults.values():
@@ -276,8 +276,6 @@ def _weight(line: int, fields: list[str]) -> float:
 
 
 def _read_with_networkx(path: Path, kind: str, settings: ReadSettings) -> Graph:
-    import networkx
-
     text = read_text(path, settings.encoding, []).decode() if kind == "gml" else ""
     try:
         if kind == "gml":

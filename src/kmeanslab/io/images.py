@@ -3,7 +3,6 @@
 import io
 import os
 import warnings
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,9 +13,8 @@ from kmeanslab.errors import InputError
 
 MAX_PIXELS = 150_000_000
 # Pillow reads more, but some of the rest (EPS) runs another program on the file.
-_FORMATS: tuple[str, ...] = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP", "PPM", "JPEG2000", "ICO")
-_FORMATS += ("AVIF",) if find_spec("PIL.AvifImagePlugin") else ()  # from Pillow 11.2
-_FORMATS += ("TGA",)  # last, as it has no signature
+# TGA comes last, as it has no signature.
+_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP", "PPM", "JPEG2000", "ICO", "AVIF", "TGA")
 _STRIP_ROWS = 256
 _BITS, _PHOTOMETRIC, _COLOUR_MAP, _SAMPLE_FORMAT = 258, 262, 320, 339  # TIFF tags
 _SRGB_CHROMATICITY = (0.3127, 0.329, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06)  # white, red, green, blue

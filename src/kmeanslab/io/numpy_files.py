@@ -6,11 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+lazy import pyarrow as pa
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.dataset import Dataset, Feature, numbered
 from kmeanslab.io.memory import require_memory
 from kmeanslab.io.settings import ReadSettings
+lazy from kmeanslab.io.roles import to_dataset
+lazy from kmeanslab.io.table import Table
 
 _UNREADABLE = (ValueError, EOFError, OSError, zipfile.BadZipFile, zlib.error)
 
@@ -129,11 +132,6 @@ def _from_columns(
     known: list[Feature] | None = None,
 ) -> Dataset:
     """A matrix's columns hide no ids, and are not worth repeating in outputs."""
-    import pyarrow as pa
-
-    from kmeanslab.io.roles import to_dataset
-    from kmeanslab.io.table import Table
-
     try:
         cells = pa.table({name: c.astype(c.dtype.newbyteorder("=")) for name, c in columns.items()})
     except pa.ArrowException as error:

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet
+lazy from pyarrow import dataset
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.memory import require_memory
@@ -60,8 +61,6 @@ def _read_cells(path: Path) -> pa.Table:
             return file.read()
     if (path / "_delta_log").exists():
         raise InputError("it is a Delta table, whose parts may hold deleted rows. Export it first.")
-
-    from pyarrow import dataset
 
     folder = dataset.dataset(
         list(map(str, parts)), partitioning="hive", partition_base_dir=str(path)

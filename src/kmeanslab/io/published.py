@@ -5,12 +5,13 @@ import os
 from pathlib import Path
 
 import numpy as np
+lazy from scipy.io import loadmat
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.archives import read_members
 from kmeanslab.io.dataset import Dataset, numbered
 
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 SEEDS_FEATURES = [
     "area",
@@ -42,8 +43,6 @@ def read_seeds(path: PathLike) -> Dataset:
 
 def read_phy_subset(path: PathLike) -> Dataset:
     """The 10,000 rows of ml-quantum.mat."""
-    from scipy.io import loadmat
-
     table = loadmat(path)["A"]
     X = np.ascontiguousarray(table[:, :PHY_FEATURES], dtype=np.float64)
     return Dataset(X, numbered(PHY_FEATURES, "f"), truth=table[:, PHY_FEATURES].astype(int))

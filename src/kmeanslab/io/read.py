@@ -5,19 +5,25 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pyarrow as pa
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.dataset import Dataset, Feature
 from kmeanslab.io.numpy_files import holds_sparse_matrix, load_npy, read_npy, read_npz
 from kmeanslab.io.settings import COMPRESSIONS, ReadSettings, format_of, reading
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from kmeanslab.io.table import Table
+lazy from kmeanslab.io import label_files
+lazy from kmeanslab.io.delimited import read_delimited
+lazy from kmeanslab.io.excel import read_excel
+lazy from kmeanslab.io.features import missing_spellings
+lazy from kmeanslab.io.images import read_image
+lazy from kmeanslab.io.labels import to_labels
+lazy from kmeanslab.io.parquet import read_parquet
+lazy from kmeanslab.io.roles import to_dataset
+lazy from kmeanslab.io.sparse_files import read_sparse
+lazy from kmeanslab.io.table import Table
+lazy from kmeanslab.io.vectors import with_vectors
 
 
 def read_dataset(
@@ -37,16 +43,12 @@ def read_dataset(
         is_sparse = kind == "sparse" or (kind == "npz" and holds_sparse_matrix(_unpacked(path)))
         check_kind(known, is_sparse, kind in ("text", "excel", "parquet"))
         if is_sparse:
-            from kmeanslab.io.sparse_files import read_sparse
-
             return read_sparse(path, settings)
         settings.check_for(kind)
         if kind == "npy":
             return read_npy(_unpacked(path), settings, known)
         if kind == "npz":
             return read_npz(_unpacked(path), settings, known)
-
-        from kmeanslab.io.roles import to_dataset
 
         # A row that holds a known name is the header.
         named = settings
@@ -56,9 +58,6 @@ def read_dataset(
             named = replace(settings, features=tuple(f.name for f in known))
         table = read_table(path, named)
         if kind == "text" and named.text is None:
-            from kmeanslab.io.features import missing_spellings
-            from kmeanslab.io.vectors import with_vectors
-
             table = with_vectors(table, missing_spellings(settings))
         return to_dataset(table, settings, known=known)
 
@@ -88,9 +87,6 @@ def read_labels(
     `column` picks one column of a wider table. If that table shares a column of ids with
     `beside`, the cells of the rows themselves, the labels go by id and not by order.
     """
-    from kmeanslab.io import label_files
-    from kmeanslab.io.labels import to_labels
-
     path = Path(path)
     with reading(path):
         if format_of(path) == "npy":
@@ -115,24 +111,16 @@ def read_table(path: Path, settings: ReadSettings) -> Table:
     """The cells of a text file, a workbook or a Parquet file."""
     kind = format_of(path)
     if kind == "excel":
-        from kmeanslab.io.excel import read_excel
-
         return read_excel(_unpacked(path), settings)
     if kind == "parquet":
-        from kmeanslab.io.parquet import read_parquet
-
         return read_parquet(_unpacked(path), settings)
     if kind != "text":
         raise InputError("it is not a table in CSV, TSV, xlsx or Parquet. Save it as one of those.")
-
-    from kmeanslab.io.delimited import read_delimited
 
     return read_delimited(path, settings)
 
 
 def _read_pixels(path: Path, settings: ReadSettings) -> Dataset:
-    from kmeanslab.io.images import read_image
-
     with reading(path):
         settings.check_for("image")
     picture = read_image(path)

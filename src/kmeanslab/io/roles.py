@@ -13,6 +13,7 @@ from kmeanslab.io.settings import ReadSettings
 from kmeanslab.io.table import Table
 from kmeanslab.io.totals import find_totals
 from kmeanslab.io.write import as_text
+lazy from kmeanslab.io.documents import read_documents
 
 _BLOCK_CELLS = 1 << 16
 
@@ -33,8 +34,6 @@ def to_dataset(
     named += [("hints", name) for name in settings.hints]
     roles = {name: table.find(name, role) for role, name in named if name is not None}
     if settings.text is not None or (known and known[0].kind == "text"):
-        from kmeanslab.io.documents import read_documents  # it loads scikit-learn
-
         asked = None if settings.text is None else table.find(settings.text, "text")
         dataset, unused, position = read_documents(table, asked, known[0] if known else None)
         positions = [position]

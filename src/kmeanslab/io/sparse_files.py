@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from scipy import sparse
+lazy from scipy.io import mminfo, mmread
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.dataset import Dataset, Feature, numbered
@@ -27,8 +28,6 @@ def read_sparse(path: Path, settings: ReadSettings) -> Dataset:
 
 
 def _read_matrix_market(path: Path) -> Any:
-    from scipy.io import mminfo, mmread
-
     if path.suffix not in (".mtx", ".gz", ".bz2"):
         raise InputError("the name of a Matrix Market file must end in .mtx, .mtx.gz or .mtx.bz2.")
     require_memory(40 * mminfo(path)[2], "reading it")

@@ -31,7 +31,7 @@ Each study's own page has all its figures and tables. [The papers](papers.md) ma
 published ones, and [Reports](reports.md) gives the rule behind the verdicts. Times come from fits
 that ran beside other jobs; [Speed](speed.md) has careful ones.
 """
-Summary = dict[str, Any]
+type Summary = dict[str, Any]
 
 
 def write_digest(root: Path) -> list[str]:

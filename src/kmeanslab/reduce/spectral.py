@@ -111,8 +111,6 @@ def _is_long_and_thin(graph: sparse.csr_array, node: int) -> bool:
     Many levels mean tiny gaps between eigenvalues, on which Lanczos is slow. Narrow levels cut
     the graph apart with few nodes, which keeps its factors sparse.
     """
-    places = graph.indices.astype(np.int32), graph.indptr.astype(np.int32)  # as SciPy 1.14 needs
-    graph = sparse.csr_array((graph.data, *places), shape=graph.shape)
     for least in _LONG / 2, _LONG:  # the second search starts from the far end of the first
         steps = dijkstra(graph, indices=node, unweighted=True)
         node = int(np.where(steps < np.inf, steps, 0).argmax())

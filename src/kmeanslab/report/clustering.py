@@ -18,7 +18,7 @@ from kmeanslab.report.sections.truth import truth
 from kmeanslab.report.sections.tuning import tuning
 from kmeanslab.report.study import Study
 
-Sections = Callable[[Study], Iterable[Section]]
+type Sections = Callable[[Study], Iterable[Section]]
 GENERAL: tuple[Sections, ...] = (
     *(comparison, across, tuning, choosing),
     *(corruption, reduction, truth, data),

@@ -52,7 +52,7 @@ FITS_A_PANEL = 9  # lines of a legend
 TITLE_ROOM = 76  # bold characters across the figure
 LINEAR_UP_TO = 0.001  # an excess axis is linear below this, and logarithmic above
 
-Which = Literal["x", "y"]
+type Which = Literal["x", "y"]
 
 
 def panels(
@@ -80,7 +80,7 @@ def columns_for(count: int) -> int:
 
 def stroke(look: Look, line: bool = True) -> dict[str, Any]:
     """Line settings. Markers are hollow, so that algorithms that tie all stay visible."""
-    dashes = look.dashes if line else "none"  # dashes of width 0 fail before Matplotlib 3.11
+    dashes = look.dashes if line else "none"
     return {"color": look.colour, "marker": look.marker, "ls": dashes, "mfc": "none"}
 
 

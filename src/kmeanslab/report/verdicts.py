@@ -15,7 +15,7 @@ VERBS = {
     FAILS: ("does not hold", "do not hold"),
     UNDECIDED: ("is undecided", "are undecided"),
 }
-Worded = dict[str, Any]
+type Worded = dict[str, Any]
 
 
 def tables(sections: list[Section]) -> Iterator[Table]:

@@ -21,6 +21,7 @@ from kmeanslab.reduce.pca import Axes
 from kmeanslab.reduce.scaling import Scaling
 from kmeanslab.segment.drift import Histogram
 from kmeanslab.segment.encode import Encoding
+lazy from kmeanslab.cluster.guided import from_dict, to_dict
 
 if TYPE_CHECKING:
     from kmeanslab.cluster.guided import Predictor
@@ -98,8 +99,6 @@ class Model:
     def save(self, path: str | os.PathLike[str]) -> None:
         content = {name: getattr(self, name) for name in self.__dataclass_fields__}
         if self.predictor is not None:
-            from kmeanslab.cluster.guided import to_dict
-
             content["predictor"] = to_dict(self.predictor)
         plain = json.loads(json.dumps(content, default=_plain, allow_nan=False))
         plain = {"format": FORMAT, "version": VERSION, "names": self.names, **plain}
@@ -169,8 +168,6 @@ def _restore(plain: dict[str, Any]) -> Model:
         max_size=plain.get("max_size"),
     )
     if plain["predictor"] is not None:
-        from kmeanslab.cluster.guided import from_dict
-
         model.predictor = from_dict(plain["predictor"])
     k, names = len(model.centres), model.names
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):

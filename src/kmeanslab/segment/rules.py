@@ -18,7 +18,7 @@ _THRESHOLDS = 31
 _LEVELS = 8
 _TESTS = {"≤": np.less_equal, ">": np.greater, "is": np.equal, "is not": np.not_equal}
 
-Condition = tuple[int, str, float]  # a column, a key of _TESTS, and a value
+type Condition = tuple[int, str, float]  # a column, a key of _TESTS, and a value
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,8 @@ CHEAPER = 0.9999
 DEARER = 1.0001
 BETTER_RAND = 0.0005
 
-Side = Literal["below", "above"]
-Needs = Literal["every case", "most cases", "one case"]
+type Side = Literal["below", "above"]
+type Needs = Literal["every case", "most cases", "one case"]
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+lazy from scipy import stats
 
 from kmeanslab.study.statistics import TIE, rounded
 
@@ -46,8 +47,6 @@ class Comparison(NamedTuple):
 
 def compare(losses: pd.DataFrame) -> Comparison:
     """`losses` has a row for each data set and a column for each algorithm. Lower is better."""
-    from scipy import stats  # slow to import, and most studies have one data set
-
     n, k = losses.shape
     ranked = rounded(losses.T, losses.abs().median(axis=1)).T.rank(axis=1)
     ranks = ranked.mean().sort_values(kind="stable")

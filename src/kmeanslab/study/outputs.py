@@ -14,7 +14,7 @@ import numpy as np
 from kmeanslab.errors import InputError
 from kmeanslab.study.store import Prepared, cell_name, from_json, grid_cell
 
-Row = Mapping[Any, Any]
+type Row = Mapping[Any, Any]
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+lazy from scipy.sparse import load_npz
 
 from kmeanslab.errors import InputError
 from kmeanslab.study.contents import content_hash
@@ -34,8 +35,6 @@ class Prepared:
         if path.is_symlink() and not (path.exists() and content_hash(path) == self.info["sha256"]):
             raise InputError(f"{path.resolve()} has changed. Run the workflow again.")
         if self.info.get("sparse"):
-            from scipy.sparse import load_npz  # slow to import
-
             return load_npz(path)
         return np.asarray(np.load(path, mmap_mode="r"))
 

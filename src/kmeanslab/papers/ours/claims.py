@@ -19,7 +19,7 @@ RESTORED_UP_TO = 0.5
 CASE = ["dataset", "k", "predictor"]
 CONDITION = [*CASE, "corruption_model", "corruption"]
 # The weakest level of corruption of each data set, K and predictor. Claims and tables share them.
-Weakest = dict[tuple[str, int, str], Case]
+type Weakest = dict[tuple[str, int, str], Case]
 
 
 def cost_claims(runs: pd.DataFrame) -> list[Claim]:

@@ -18,7 +18,7 @@ from kmeanslab.report.palette import INK
 from kmeanslab.report.tables import means
 
 STUCK = 1.01  # a cost this far above the best marks a local minimum
-Panel = tuple[str, str, bool]  # family, start, split-and-merge
+type Panel = tuple[str, str, bool]  # family, start, split-and-merge
 
 
 class Blobs:

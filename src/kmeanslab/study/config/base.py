@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import (
     AfterValidator,
@@ -19,7 +19,6 @@ from pydantic import (
 
 #: Names become folders and Snakemake targets.
 NAME = r"[^\W_][\w+-]{0,79}"
-T = TypeVar("T")
 
 
 def not_among(word: object, accepted: Iterable[str], what: str) -> str:
@@ -95,9 +94,9 @@ def _locate(code: str, info: ValidationInfo) -> str:
     return f"{home}:{name}"
 
 
-UserCode = Annotated[str, AfterValidator(_locate)]
-Name = Annotated[str, AfterValidator(check_name)]
-UserFile = Annotated[str, AfterValidator(beside_config)]
+type UserCode = Annotated[str, AfterValidator(_locate)]
+type Name = Annotated[str, AfterValidator(check_name)]
+type UserFile = Annotated[str, AfterValidator(beside_config)]
 #: A list, or a single value standing for a list of one.
-Several = Annotated[list[T], BeforeValidator(as_list), AfterValidator(distinct)]
-AtLeastOne = Annotated[Several[T], Field(min_length=1)]
+type Several[T] = Annotated[list[T], BeforeValidator(as_list), AfterValidator(distinct)]
+type AtLeastOne[T] = Annotated[Several[T], Field(min_length=1)]

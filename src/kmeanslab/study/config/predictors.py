@@ -17,7 +17,7 @@ from kmeanslab.study.config.base import (
     not_among,
 )
 
-Rates = AtLeastOne[Annotated[float, Field(ge=0, le=1)]]
+type Rates = AtLeastOne[Annotated[float, Field(ge=0, le=1)]]
 
 
 def _check_labelled(value: float) -> float:
@@ -28,7 +28,7 @@ def _check_labelled(value: float) -> float:
     return value
 
 
-Labelled = Annotated[float, AfterValidator(_check_labelled)]
+type Labelled = Annotated[float, AfterValidator(_check_labelled)]
 
 
 class _Predictor(Settings):
@@ -140,9 +140,9 @@ def _with_labels(predictors: list[Any]) -> list[Any]:
     return predictors
 
 
-Predictor = Annotated[
+type Predictor = Annotated[
     Noisy | Truth | Classifier | NearestNeighbour | Column | File | ResNet18,
     Field(discriminator="kind"),
     BeforeValidator(_with_kind),
 ]
-Predictors = Annotated[Several[Predictor], AfterValidator(_with_labels)]
+type Predictors = Annotated[Several[Predictor], AfterValidator(_with_labels)]

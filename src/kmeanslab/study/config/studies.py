@@ -60,8 +60,8 @@ def _check_experiment(name: str) -> str:
     return name
 
 
-Ks = Annotated[AtLeastOne[Annotated[int, Field(ge=1)]], BeforeValidator(_expand_ranges)]
-Reductions = AtLeastOne[Annotated[str, AfterValidator(_check_reduction)]]
+type Ks = Annotated[AtLeastOne[Annotated[int, Field(ge=1)]], BeforeValidator(_expand_ranges)]
+type Reductions = AtLeastOne[Annotated[str, AfterValidator(_check_reduction)]]
 
 
 def _truth_or_ks(value: Any, handler: Any) -> Any:
@@ -69,7 +69,7 @@ def _truth_or_ks(value: Any, handler: Any) -> Any:
 
 
 #: Its one value may be "truth", for the number of true classes.
-StudyKs = Annotated[Ks, WrapValidator(_truth_or_ks), PlainSerializer(list)]
+type StudyKs = Annotated[Ks, WrapValidator(_truth_or_ks), PlainSerializer(list)]
 
 
 class Metric(Settings):

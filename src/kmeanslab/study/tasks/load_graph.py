@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy import networkx
 
 from kmeanslab.errors import InputError
 from kmeanslab.io.dataset import Dataset, numbered
@@ -30,8 +31,6 @@ def edge_list(*files: Path, reading: dict[str, Any], **settings: Any) -> Dataset
 
 def growing_graph(snapshot: int, **settings: Any) -> Dataset:
     """Communities on a ring, whose nodes join in a random order."""
-    import networkx
-
     apart = np.abs(np.subtract.outer(*[np.arange(_COMMUNITIES)] * 2))
     chances = np.array([0.15, 0.012, 0.001, 0.001])[np.minimum(apart, _COMMUNITIES - apart)]
     whole = networkx.stochastic_block_model([100] * _COMMUNITIES, chances.tolist(), seed=0)

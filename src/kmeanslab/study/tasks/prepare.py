@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
+lazy from scipy.sparse import save_npz
 
 from kmeanslab import pipeline
 from kmeanslab.cluster.rows import as_any_rows
@@ -99,8 +100,6 @@ def _store_rows(
         store = partial(on_disk, file)
         encoded, encoding = fit_encoding(dataset, scale, store, by_name=False, metric=metric)
         if dataset.is_sparse:
-            from scipy.sparse import save_npz  # slow to import
-
             save_npz(file, encoded.matrix, compressed=False)
         if file.tell():
             return encoding

@@ -21,7 +21,7 @@ from kmeanslab.report.study import MOST_DATASETS_DRAWN, Study, some
 from kmeanslab.study.statistics import ratio, ratios_by
 
 CASE = ["dataset", "k"]
-Cases = list[tuple[str, pd.DataFrame]]
+type Cases = list[tuple[str, pd.DataFrame]]
 
 
 def report(folder: Path) -> Report:
