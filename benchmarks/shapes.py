@@ -13,6 +13,8 @@ from kmeanslab.io.graphs import read_edges
 from kmeanslab.io.images import read_image
 from kmeanslab.reduce.spectral import embed
 
+from .embeddings import resnet18_features, sentence_embeddings
+
 
 def mirrored(name: str) -> Path:
     return Path(os.environ["KMEANSLAB_MIRROR"], name)
@@ -26,6 +28,10 @@ def _cifar10() -> np.ndarray:
 
 def _franti(name: str) -> np.ndarray:
     return published.read_franti(mirrored(f"{name}.data.gz"), mirrored(f"{name}.labels0.gz")).X
+
+
+def _image_features() -> np.ndarray:
+    return resnet18_features(lambda: _cifar10()[:40_000])
 
 
 def blobs(n: int, d: int, count: int, spread: float = 1.0, dtype: type = np.float32) -> np.ndarray:
@@ -74,12 +80,17 @@ OTHER_SHAPES = {
     "embeddings": Shape(lambda: blobs(20_000, 768, 200, 0.2), 256),
     "short-and-wide": Shape(lambda: blobs(500, 10_000, 8, 0.2, np.float64), 8),
 }
+EMBEDDINGS = {
+    f"{name}-{k}": Shape(load, k, True)
+    for name, load in {"images": _image_features, "sentences": sentence_embeddings}.items()
+    for k in (100, 1000, 4000)
+}
 
 
 def each(names: list[str]) -> Iterator[tuple[str, np.ndarray, int]]:
     """Each shape's name, rows and k. Real sets are skipped without the mirror."""
     for name in names:
-        shape = (SHAPES | OTHER_SHAPES)[name]
+        shape = (SHAPES | OTHER_SHAPES | EMBEDDINGS)[name]
         if shape.is_real and "KMEANSLAB_MIRROR" not in os.environ:
             print(f"| {name} | skipped: set KMEANSLAB_MIRROR |")
             continue
