@@ -17,6 +17,7 @@ from .exact import block_rows, weight_of
 from .frame import DOWN, UP, Frame, at_least, at_most, error_of
 from .groups import Groups, least_bound, measure_open_groups, record_tile, row_distance
 from .jit import inlined, kernel, routine
+from .memory import zeros
 from .simd import (
     bits,
     gather_four_columns,
@@ -251,7 +252,7 @@ def renumber(n: int, numbers: ndarray, removed: int, bounds: Bounds) -> None:
 @kernel
 def sum_margins(n: int, weights: ndarray, bounds: Bounds, k: int) -> ndarray:
     """For each centre, the sum of lower² − upper² over its rows, in the frame's units."""
-    sums = np.zeros(k)
+    sums = zeros(k, np.float64)
     for i in range(n):
         lower, upper = np.float64(get(bounds.lower, i)), np.float64(get(bounds.upper, i))
         label = get(bounds.labels, i)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy import ndarray
 
 from .jit import inlined, kernel, routine
+from .memory import zeros
 from .simd import fma, get, load8, maximum, minimum, put, splat, sqrt, total
 
 ROUNDING = 2.0**-24
@@ -30,9 +31,7 @@ _SINGLE = np.empty((0, 0), np.float32)
 @kernel
 def aligned_zeros(rows: int, columns: int, like: ndarray) -> ndarray:
     """In the type of `like`, from the start of a cache line: loads that straddle two are slower."""
-    spare = np.zeros(rows * columns + 16, like.dtype)
-    start = (-np.int64(spare.ctypes.data) & 63) // like.itemsize
-    return spare[start : start + rows * columns].reshape(rows, columns)
+    return zeros((rows, columns), like.dtype)
 
 
 def empty_points(k: int, d: int, like: ndarray = _SINGLE) -> tuple[ndarray, ndarray]:

@@ -3,6 +3,7 @@
 Numba's own cache watches only the file that defines a function, so it misses an edit to a function
 that is called from there. Ours is keyed on all of this package's compiled code. It keeps one file
 for each compiled function and no index, so processes that compile together can't mix them up.
+Numba's public cache locators would not do: they apply to the whole process, and keep an index.
 """
 
 import hashlib
@@ -24,7 +25,8 @@ from numba.core.codegen import get_host_cpu_features
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
-from numba.core.types import unliteral
+
+from .compiler import Pipeline, mark_as_kernel
 
 # In the checked build, a read or write outside an array raises an IndexError.
 IS_CHECKED = os.environ.get("KMEANSLAB_CHECKED", "0") not in ("", "0")
@@ -41,9 +43,9 @@ FEATURES = _target_features()
 
 
 @cache
-def _folder(package: Path, source: Path | None) -> Path:
+def _folder(source: Path) -> Path:
     digest = hashlib.sha256(f"{numba.__version__} {sys.implementation.cache_tag}".encode())
-    for path in [source] if source else sorted(package.glob("*.py")):
+    for path in sorted({source, *Path(__file__).parent.glob("*.py")}):
         digest.update(path.read_bytes())
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("kmeanslab")
     return Path(root, "kernels", digest.hexdigest()[:20])
@@ -51,8 +53,7 @@ def _folder(package: Path, source: Path | None) -> Path:
 
 class _MachineCodeCache(NullCache):
     def __init__(self, function: Callable[..., Any]) -> None:
-        package, source = Path(__file__).parent, Path(inspect.getfile(function))
-        self.folder = _folder(package, None if source.parent == package else source)
+        self.function, self.folder = function, _folder(Path(inspect.getfile(function)))
         self.name = f"{function.__module__}.{function.__name__}"
 
     def _path(self, signature: Any, context: Any) -> Path:
@@ -64,7 +65,9 @@ class _MachineCodeCache(NullCache):
         with suppress(OSError, EOFError, pickle.UnpicklingError):
             payload = pickle.loads(self._path(sig, target_context).read_bytes())
             rtsys.initialize(target_context)
-            return CompileResult._rebuild(target_context, *payload)
+            result = CompileResult._rebuild(target_context, *payload)
+            mark_as_kernel(result.library, self.function, result.signature.args)
+            return result
         target_context.refresh()
         return None
 
@@ -82,15 +85,11 @@ class _MachineCodeCache(NullCache):
 
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
     options |= {"error_model": "numpy", "no_cfunc_wrapper": True, "boundscheck": IS_CHECKED}
-    compiled: Any = numba.njit(**options)(function)
-    template = compiled.get_call_template
-    # Left alone, Numba compiles a function again for each constant that it is called with.
-    compiled.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
-    return compiled
+    return numba.njit(**options, pipeline_class=Pipeline)(function)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    """Compile a top-level function that Python calls. It releases the GIL and is cached on disk."""
     compiled = _compile(function, nogil=True)
     compiled._cache = _MachineCodeCache(function)
     return compiled

@@ -4,6 +4,7 @@ import numpy as np
 from numpy import ndarray
 
 from .jit import kernel
+from .memory import zeros
 from .simd import get, put
 
 
@@ -11,7 +12,7 @@ from .simd import get, put
 def pick_rows(costs: ndarray, labels: ndarray, draws: ndarray) -> tuple[ndarray, ndarray]:
     """Each cluster's cost, and one of its rows drawn by cost from its number in [0, 1)."""
     k = len(draws)
-    sums, left, rows = np.zeros(k), np.zeros(k), np.zeros(k, np.int64)
+    sums, left, rows = zeros(k, np.float64), zeros(k, np.float64), zeros(k, np.int64)
     for i in range(len(costs)):
         put(sums, get(labels, i), get(sums, get(labels, i)) + get(costs, i))
     for j in range(k):

@@ -24,6 +24,7 @@ from .frame import (
     upper_bound,
 )
 from .jit import inlined, kernel, routine
+from .memory import empty
 from .simd import (
     bits,
     count_bits,
@@ -64,11 +65,11 @@ def new_workspace(points: ndarray) -> Workspace:
     k, width = points.shape
     size = block_rows(0)
     return Workspace(
-        np.empty(size + LANES, np.int64),
-        np.empty(maximum(size // 64, k + 16), np.int64),
+        empty(size + LANES, np.int64),
+        empty(maximum(size // 64, k + 16), np.int64),
         aligned_zeros(maximum(width, STRIDE + 1) if width >= WIDE else width, LANES, points),
         aligned_zeros(k + 16, LANES, points),
-        np.empty(3 * LANES, np.float32),
+        empty(3 * LANES, np.float32),
     )
 
 
