@@ -8,6 +8,7 @@ from numpy import ndarray
 
 from .assign import all_distances, assign, distinct_rows, mean_variance, nearest
 from .lloyd import BaseLloyd
+from .one_column import optimal_centres
 from .problem import Problem
 from .result import Clustering, History
 from .rows import take_points
@@ -145,6 +146,9 @@ def fit(
     limits = size_limits(len(problem.X), problem.k, min_size, max_size)
     if limits is None and (exact := fit_distinct_rows(problem, init)):
         return exact
+    is_free_search = limits is None and split_merge is True and isinstance(init, str)
+    if is_free_search and (optimum := optimal_centres(problem)) is not None:
+        init, split_merge = optimum, False
     least_shift = tol * mean_variance(problem.X, problem.weights) if tol else -1.0
     if n_init == "auto":  # as in scikit-learn
         n_init = 10 if callable(init) or (isinstance(init, str) and init == "random") else 1

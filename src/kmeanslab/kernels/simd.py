@@ -201,6 +201,14 @@ def lowest_bit(typing: Any, a: Any) -> Any:
     return a(a), lambda context, builder, signature, args: builder.cttz(args[0], cgutils.true_bit)
 
 
+@intrinsic
+def highest_bit(typing: Any, a: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.sub(args[0].type(a.bitwidth - 1), builder.ctlz(args[0], cgutils.true_bit))
+
+    return a(a), generate
+
+
 def _fold(vector: Vector, combine: Callable[..., Any]) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         value, step = args[0], 1
