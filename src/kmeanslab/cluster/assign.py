@@ -9,6 +9,7 @@ from numpy import ndarray
 from ..arrays import as_centres, as_weights, check_values, frozen, row_chunks
 from ..kernels import exact, tiles
 from ..kernels.frame import Frame, centre_frame, empty_frame
+from ..kernels.grid import with_grid
 from ..kernels.threads import share
 from .rows import AnyRows, as_other_rows
 
@@ -29,11 +30,11 @@ def _check_fit(X: AnyRows, centres: ndarray) -> None:
         raise ValueError(f"centres of shape {centres.shape} don't fit rows of shape {X.shape}")
 
 
-def frame_for(X: ndarray, centres: ndarray) -> Frame:
+def frame_for(X: ndarray, centres: ndarray, keeps_rows: bool = False) -> Frame:
     _check_fit(X, centres)
     frame = empty_frame(X, len(centres))
     centre_frame(centres, frame)
-    return frame
+    return with_grid(X, len(centres), frame, keeps_rows)
 
 
 def nearest(X: AnyRows, centres: ndarray) -> ndarray:

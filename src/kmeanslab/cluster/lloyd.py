@@ -13,7 +13,8 @@ from numpy import ndarray
 from ..arrays import as_centres
 from ..kernels import bounds, lloyd
 from ..kernels.exact import block_rows
-from ..kernels.frame import NORMS, Frame, empty_points
+from ..kernels.frame import Frame, empty_points
+from ..kernels.grid import empty_grid
 from ..kernels.groups import Groups
 from ..kernels.rounds import lead
 from ..kernels.threads import share
@@ -37,15 +38,18 @@ _MEGABYTE = 1 << 20
 _NO_GROUPS = Groups(np.empty((0, 0), np.float32), np.empty(0, np.float32), 1, 0)
 
 
-def _new_groups(X: ndarray, k: int) -> Groups:
-    """Room for Elkan's bounds, where they pay: as fine as a share of the input's size allows."""
+def _spare_bytes(X: ndarray) -> int:
+    """What a fit may spend on speed. Its other arrays come first, for data larger than memory."""
+    return max(min(150 * _MEGABYTE + X.nbytes, 512 * _MEGABYTE) - 48 * len(X), 0)
+
+
+def _new_groups(X: ndarray, k: int, frame: Frame) -> Groups:
+    """Room for Elkan's bounds, where they pay: as fine as the spare memory allows."""
     n, d = X.shape
     if d < 64 or k < 8:
         return _NO_GROUPS
-    # The fit's other arrays come first, so that data larger than memory leaves room for them.
-    budget = max(min(150 * _MEGABYTE + X.nbytes, 512 * _MEGABYTE) - 48 * n, 0)
-    most_groups = min(budget // (4 * n), 2 * d) & -16
-    if most_groups == 0:
+    most_groups = min((_spare_bytes(X) - frame.rows.nbytes) // (4 * n), 2 * d) & -16
+    if most_groups <= 0:
         return _NO_GROUPS
     size = -(-k // most_groups)
     count = -(-k // size)
@@ -183,6 +187,7 @@ class Lloyd(BaseLloyd):
     """For dense rows. The bounds outlast every edit."""
 
     X: ndarray
+    overshoot = 0.0  # the share of each step by which the centres pass their means
 
     def __init__(
         self, X: ndarray, centres: ndarray, weights: ndarray, on_sphere: bool = False
@@ -190,7 +195,7 @@ class Lloyd(BaseLloyd):
         super().__init__(X, weights, on_sphere)
         n, d = X.shape
         self.centres = as_centres(self.allowed(centres))
-        self.frame = frame_for(X, self.centres)
+        self.frame = frame_for(X, self.centres, keeps_rows=n * (2 * d + 32) < 0.8 * _spare_bytes(X))
         padded = (n + 7) & -8
         self.bounds = bounds.Bounds(
             np.zeros(padded, np.int32),
@@ -201,7 +206,7 @@ class Lloyd(BaseLloyd):
             np.zeros((-(-n // block_rows.py_func(d)), 2), np.int64),
         )
         self.labels = self.bounds.labels[:n]
-        self.groups = _new_groups(X, len(centres))
+        self.groups = _new_groups(X, len(centres), self.frame)
         self.progress = np.zeros(3)
         self._reassign(scan_all=True)
         self._recount()
@@ -276,6 +281,7 @@ class Lloyd(BaseLloyd):
                 max_iter,
                 max(least_shift, rounding),
                 least_gain,
+                self.overshoot,
             )
             may_be_rounding = (
                 reason == lloyd.STOPPED
@@ -329,12 +335,11 @@ class Lloyd(BaseLloyd):
         self.totals, self.peaks = totals, peaks
         self.centres = targets.copy()
         self.centres[len(kept) :] = np.nan
-        points, numbers = empty_points(k, d)
-        numbers[:NORMS] = self.frame.numbers[:NORMS]
-        self.frame = Frame(self.frame.origin, points, numbers)
+        rounded = empty_grid(k, d) if len(self.frame.centres) else self.frame.centres
+        self.frame = self.frame._replace(points=empty_points(k, d)[0], centres=rounded)
         self.bounds = self.bounds._replace(motion=np.zeros((k + 1, 4), np.float32))
         del self.groups  # the old ones go before the new ones come
-        self.groups = _new_groups(self.X, k)
+        self.groups = _new_groups(self.X, k, self.frame)
         self.move_to(targets)
 
     def removal_costs(self) -> ndarray:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy import ndarray
 
 from .exact import block_rows, weight_of
-from .frame import DOWN, UP, Frame, at_least, at_most, error_of
+from .frame import DOWN, UP, Frame, at_least, at_most, error_of, place_row
 from .groups import Groups, least_bound, measure_open_groups, record_tile, row_distance
 from .jit import inlined, kernel, routine
 from .memory import zeros
@@ -36,14 +36,13 @@ from .threads import claimed
 from .tiles import (
     LANES,
     Workspace,
+    has_grid,
     judge_tile,
     list_flagged,
     new_workspace,
     pad_rows,
-    pays_to_expand,
     tile_distances,
 )
-from .wide import place_columns
 
 # Columns of `Bounds.motion`, which describes the last move as each centre sees it.
 DRIFT = 0  # how far it moved
@@ -66,8 +65,7 @@ class Bounds(NamedTuple):
 
 
 @routine
-def survey_motion(k: int, frame: Frame, motion: ndarray, groups: Groups, space: Workspace) -> None:
-    """Complete `motion` and the groups' travel from the drifts."""
+def _survey_neighbours(k: int, frame: Frame, motion: ndarray, space: Workspace) -> None:
     (d,), width = frame.origin.shape, frame.points.shape[1]
     distances, error = space.distances, error_of(frame)
     for first in range(0, k, LANES):
@@ -97,6 +95,18 @@ def survey_motion(k: int, frame: Frame, motion: ndarray, groups: Groups, space: 
         for r in range(count):
             for column in range(NEAR_DRIFT, GAP + 1):
                 put(motion, 4 * (first + r) + column, get(space.verdict, (column - 1) * LANES + r))
+
+
+@routine
+def survey_motion(k: int, frame: Frame, bounds: Bounds, groups: Groups, space: Workspace) -> None:
+    """Complete `motion` and the groups' travel from the drifts."""
+    motion = bounds.motion
+    # With many wide centres, measuring their gaps takes longer than Elkan's test of every row.
+    if len(groups.travel) and 8 * len(bounds.labels) < k * len(frame.origin):
+        for j in range(k):
+            put(motion, 4 * j + NEAR_DRIFT, get(motion, 4 * k + DRIFT))
+    else:
+        _survey_neighbours(k, frame, motion, space)
     for group in range(len(groups.travel)):
         drift = np.float32(0)
         for j in range(group * groups.size, minimum((group + 1) * groups.size, k)):
@@ -171,7 +181,7 @@ def _settle_by_groups(
         i = get(rows, c)
         label, lower = get(bounds.labels, i) + 0, get(bounds.lower, i)
         if label < k:
-            place_columns(X, i, 0, d, frame, space.tile, 0)
+            place_row(X, i, frame, space.tile)
             own = row_distance(space.tile, frame.points, label)
             upper = at_most(own, error)
             if not upper < lower:
@@ -208,9 +218,9 @@ def _reassign_block(
         if len(groups.travel):
             count, move = _settle_by_groups(X, move, count, k, frame, bounds, groups, space)
     pad_rows(rows, count)
-    expand, verdict = pays_to_expand(X.shape[1], k), space.verdict
+    tries_grid, verdict = has_grid(frame), space.verdict
     for first in range(0, count, LANES):
-        expand = judge_tile(X, first, count, centres, frame, space, expand)
+        tries_grid, error = judge_tile(X, first, count, centres, frame, space, tries_grid)
         for r in range(minimum(LANES, count - first)):
             label, upper, lower = (
                 np.int64(get(verdict, r)),
@@ -219,7 +229,7 @@ def _reassign_block(
             )
             move = _settle(get(rows, first + r), label, upper, lower, move, bounds)
         if len(groups.travel):
-            record_tile(first, k, frame, groups, space)
+            record_tile(first, k, error, groups, space)
     put(bounds.tallies, 2 * block, move - start)
     put(bounds.tallies, 2 * block + 1, suspects)
 
@@ -234,7 +244,7 @@ def reassign(
     scan_all: bool,
     tickets: ndarray,
 ) -> None:
-    space = new_workspace(frame.points)
+    space = new_workspace(frame)
     for block in claimed(tickets, len(bounds.tallies)):
         _reassign_block(X, block, centres, frame, bounds, groups, scan_all, space)
 

@@ -6,7 +6,7 @@ In all kernels, an empty `weights` array means that each row counts once.
 import numpy as np
 from numpy import ndarray
 
-from .jit import inlined, kernel, routine
+from .jit import inlined, kernel
 from .simd import fma, get, load8, minimum, put, splat, store, total
 from .threads import claimed
 
@@ -49,19 +49,6 @@ def squared_distance(X: ndarray, i: int, centres: ndarray, j: int) -> float:
         result += gap * gap
         f += 1
     return result
-
-
-@routine
-def two_nearest(X: ndarray, i: int, centres: ndarray) -> tuple[int, float, float]:
-    """Brute force: the nearest centre, its squared distance and the runner-up's."""
-    label, best, second = 0, np.inf, np.inf
-    for j in range(len(centres)):
-        distance = squared_distance(X, i, centres, j)
-        if distance < best:
-            label, best, second = j, distance, best
-        elif distance < second:
-            second = distance
-    return label, best, second
 
 
 @inlined

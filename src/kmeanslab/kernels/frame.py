@@ -8,12 +8,13 @@ from numpy import ndarray
 
 from .jit import inlined, kernel, routine
 from .memory import zeros
-from .simd import fma, get, load8, maximum, minimum, put, splat, sqrt, total
+from .simd import fma, get, load8, load16, maximum, minimum, put, splat, sqrt, store, total
 
 ROUNDING = 2.0**-24
 # Bounds are float32, in the frame's units. These keep them safe from rounding and overflow.
 UP, DOWN = np.float32(1 + 4 * ROUNDING), np.float32(1 - 4 * ROUNDING)
 TINY, HUGE = np.float32(1e-16), np.float32(1e18)
+NO_GRID = np.empty((0, 0), np.int32)
 
 
 class Frame(NamedTuple):
@@ -21,10 +22,15 @@ class Frame(NamedTuple):
 
     origin: ndarray
     points: ndarray  # (centres - origin) * scale, padded with zeros to multiples of 4 × 16
-    numbers: ndarray  # the entries named below, then each point's squared norm
+    numbers: ndarray  # the entries named below
+    # The same on the grid of integers, where that is used: see `grid`.
+    centres: ndarray = NO_GRID
+    rows: ndarray = NO_GRID
 
 
-SCALE, RELATIVE_ERROR, ABSOLUTE_ERROR, REACH, NORMS = range(5)
+SCALE, RELATIVE_ERROR, ABSOLUTE_ERROR = range(3)
+DENSITY = 3  # the grid's steps in a unit of the frame
+GRID_ERROR = 4  # what the grid adds to the absolute error, or 0 if it can't be used
 _SINGLE = np.empty((0, 0), np.float32)
 
 
@@ -35,8 +41,7 @@ def aligned_zeros(rows: int, columns: int, like: ndarray) -> ndarray:
 
 
 def empty_points(k: int, d: int, like: ndarray = _SINGLE) -> tuple[ndarray, ndarray]:
-    rows = (k + 3) & -4
-    return aligned_zeros(rows, (d + 15) & -16, like), np.zeros(NORMS + rows)
+    return aligned_zeros((k + 3) & -4, (d + 15) & -16, like), np.zeros(5)
 
 
 def empty_frame(X: ndarray, k: int) -> Frame:
@@ -75,12 +80,24 @@ def place_centres(centres: ndarray, frame: Frame) -> None:
         for f in range(0, width, 8):
             point = load8(frame.points, j * width + f, centres)
             squares = fma(point, point, squares)
-        put(frame.numbers, NORMS + j, total(squares))
         reach = maximum(reach, total(squares))
-    put(frame.numbers, REACH, math.sqrt(reach))
     # Rounding moves a row and a centre by ROUNDING times their norms, and the row's norm is at most
     # the centre's plus the distance, which the relative error covers.
     put(frame.numbers, ABSOLUTE_ERROR, 3 * ROUNDING * math.sqrt(reach) + TINY)
+
+
+@routine
+def place_row(X: ndarray, i: int, frame: Frame, out: ndarray) -> None:
+    """Copy a row into the frame, padded with zeros as the points are."""
+    d, origin, scale = X.shape[1], frame.origin, get(frame.numbers, SCALE)
+    store(out, (d - 1) & -16, splat(out, 0.0))
+    if d < 16:
+        for f in range(d):
+            put(out, f, (get(X, i * d + f) - get(origin, f)) * scale)
+        return
+    for start in range(0, d, 16):
+        f = minimum(start, d - 16)
+        store(out, f, (load16(X, i * d + f, origin) - load16(origin, f, origin)) * scale)
 
 
 @inlined

@@ -105,10 +105,11 @@ def measure_open_groups(
 
 
 @inlined
-def record_tile(first: int, k: int, frame: Frame, groups: Groups, space: Workspace) -> None:
+def record_tile(
+    first: int, k: int, error: tuple[np.float32, np.float32], groups: Groups, space: Workspace
+) -> None:
     """Turn a judged tile's distances into its rows' bounds."""
     distances, size, width = space.distances, groups.size, len(groups.travel)
-    error = error_of(frame)
     for r in range(LANES):
         put(distances, np.int64(get(space.verdict, r)) * LANES + r, np.inf)
     for group in range(width):

@@ -6,6 +6,7 @@ from numpy import ndarray
 from .bounds import DRIFT, Bounds, reassign, survey_motion
 from .exact import add_row, add_rows, block_rows, squared_distance, weight_of
 from .frame import HUGE, Frame, place_centres, upper_bound
+from .grid import snap_centres
 from .groups import Groups
 from .jit import kernel, routine
 from .rounds import HELPING, close_round, join_round, leave_round, open_round
@@ -101,7 +102,8 @@ def move_centres(
     put(progress, SHIFT, shift)
     put(progress, GAIN, gain)
     place_centres(centres, frame)
-    survey_motion(k, frame, bounds.motion, groups, new_workspace(frame.points))
+    snap_centres(k, frame)
+    survey_motion(k, frame, bounds, groups, new_workspace(frame))
 
 
 @kernel
@@ -119,6 +121,7 @@ def iterate(
     max_iter: int,
     least_shift: float,
     least_gain: float,
+    overshoot: float,
     sync: ndarray,
     time_slice: int,
 ) -> int:
@@ -145,6 +148,9 @@ def iterate(
             return trouble
         if get(progress, SHIFT) <= least_shift or get(progress, GAIN) <= least_gain:
             return STOPPED
+        if overshoot and moved:
+            for at in range(k * d):
+                put(means, at, get(means, at) + overshoot * (get(means, at) - get(centres, at)))
         move_centres(means, centres, totals, frame, bounds, groups, progress)
         put(progress, ITERATIONS, get(progress, ITERATIONS) + 1)
         if get(progress, SHIFT) == 0:

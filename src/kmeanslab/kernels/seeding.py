@@ -153,7 +153,7 @@ def try_candidates(
     X: ndarray, weights: ndarray, cover: Cover, frame: Frame, trial: Trial, tickets: ndarray
 ) -> None:
     """Estimate what each of the frame's points would save, and note which rows it might take."""
-    space = new_workspace(frame.points)
+    space = new_workspace(frame)
     for block in claimed(tickets, len(cover.block_mass)):
         _try_block(X, block, weights, cover, frame, trial, space)
 
@@ -219,7 +219,7 @@ def admit(
     tickets: ndarray,
 ) -> None:
     """Give centre `new` the rows that are nearer to it. `winner` is its place in a trial, or -1."""
-    space = new_workspace(frame.points)
+    space = new_workspace(frame)
     for block in claimed(tickets, len(cover.block_mass)):
         _admit_block(X, block, weights, centres, new, cover, trial, winner, space)
 

@@ -293,22 +293,6 @@ def four_zeros(typing: Any) -> Any:
 
 
 @intrinsic
-def four_totals(typing: Any, a: Any) -> Any:
-    """The sum of each quarter of a vector."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        value = args[0]
-        while (lanes := value.type.count) > 4:
-            step = lanes // 8
-            low = [i for i in range(lanes) if not i & step]
-            parts = (_shuffle(builder, value, value, [i + by for i in low]) for by in (0, step))
-            value = builder.fadd(*parts)
-        return value
-
-    return Vector(a.dtype, 4)(a), generate
-
-
-@intrinsic
 def store(typing: Any, array: Any, at: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         stored = _convert(context, builder, args[2], value.dtype, Vector(array.dtype, value.lanes))

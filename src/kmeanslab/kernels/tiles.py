@@ -1,7 +1,7 @@
 """Distances from a tile of rows to all centres, one row in each vector lane.
 
-Hard assignment runs this in float32, as a filter: each distance comes with a proven error bound,
-and a row whose two nearest centres lie within that bound is decided by `exact.two_nearest`.
+Hard assignment runs this on the grid or in float32, as a filter. Each distance has a proven error
+bound, and a row whose two nearest centres lie within that bound is decided in float64.
 """
 
 from typing import Any, NamedTuple
@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from .exact import block_rows, two_nearest
+from .exact import block_rows, squared_distance
 from .frame import (
-    NORMS,
-    REACH,
-    RELATIVE_ERROR,
+    GRID_ERROR,
+    HUGE,
     SCALE,
+    UP,
     Frame,
     aligned_zeros,
     at_least,
@@ -23,6 +23,7 @@ from .frame import (
     lower_bound,
     upper_bound,
 )
+from .grid import grid_distances
 from .jit import inlined, kernel, routine
 from .memory import empty
 from .simd import (
@@ -39,15 +40,14 @@ from .simd import (
     prefetch,
     put,
     splat,
-    sqrt,
     store,
     transpose,
     where,
 )
 from .threads import claimed
-from .wide import STRIDE, WIDE, wide_products
 
 LANES = 16  # rows in a float32 tile
+_FINE = 50  # the grid suits rows whose second centre is at least this many errors away
 
 
 class Workspace(NamedTuple):
@@ -58,25 +58,32 @@ class Workspace(NamedTuple):
     tile: ndarray
     distances: ndarray
     verdict: ndarray  # for each row of the tile: its label, upper bound and lower bound
+    exact: ndarray  # the same rows' two least distances in float64
+    rounded: ndarray  # the rows on the grid
+    pairs: ndarray  # and as a tile
 
 
 @kernel
-def new_workspace(points: ndarray) -> Workspace:
+def new_workspace(frame: Frame) -> Workspace:
+    points = frame.points
     k, width = points.shape
     size = block_rows(0)
     return Workspace(
         empty(size + LANES, np.int64),
         empty(maximum(size // 64, k + 16), np.int64),
-        aligned_zeros(maximum(width, STRIDE + 1) if width >= WIDE else width, LANES, points),
+        aligned_zeros(width, LANES, points),
         aligned_zeros(k + 16, LANES, points),
-        empty(3 * LANES, np.float32),
+        empty(4 * LANES, np.float32),
+        empty(2 * LANES, np.float64),
+        empty((LANES, frame.centres.shape[1]), np.int32),
+        empty((frame.centres.shape[1], LANES), np.int32),
     )
 
 
 @inlined
 def row_work(d: int, k: int) -> float:
     """Roughly, the nanoseconds that scanning one row takes."""
-    return 6 + 0.2 * k + (0.015 * d * (k + 16) if d >= WIDE else 0.03 * d * (k + 8))
+    return 6 + 0.2 * k + 0.02 * d * (k + 12)
 
 
 @inlined
@@ -139,42 +146,6 @@ def tile_distances(tile: ndarray, d: int, points: ndarray, out: ndarray) -> None
 
 
 @inlined
-def _tile_products(tile: ndarray, d: int, points: ndarray, out: ndarray) -> Any:
-    """`out[j, r]` is x·c for point j and the tile's row r. Return the rows' ‖x‖²."""
-    width = points.shape[1]
-    for j in range(0, len(points), 4):
-        sum0 = sum1 = sum2 = sum3 = splat(tile, 0.0)
-        for f in range(d):
-            column, at = load(tile, f * LANES), j * width + f
-            sum0 = fma(column, get(points, at), sum0)
-            sum1 = fma(column, get(points, at + width), sum1)
-            sum2 = fma(column, get(points, at + 2 * width), sum2)
-            sum3 = fma(column, get(points, at + 3 * width), sum3)
-        store(out, j * LANES, sum0)
-        store(out, (j + 1) * LANES, sum1)
-        store(out, (j + 2) * LANES, sum2)
-        store(out, (j + 3) * LANES, sum3)
-    even = odd = splat(tile, 0.0)
-    for f in range(d):
-        even, odd = odd, fma(load(tile, f * LANES), load(tile, f * LANES), even)
-    return even + odd
-
-
-@inlined
-def _expand(norms: Any, k: int, frame: Frame, products: ndarray) -> Any:
-    """Make distances of products: ‖x‖² − 2x·c + ‖c‖² halves the work, but cancels far out.
-
-    Each figure is lowered by the most that this can have cost, and that doubt is returned.
-    """
-    span = sqrt(norms) + get(frame.numbers, REACH)
-    doubt = span * span * (2 * get(frame.numbers, RELATIVE_ERROR))
-    for j in range(k):
-        base = norms - doubt + get(frame.numbers, NORMS + j)
-        store(products, j * LANES, fma(load(products, j * LANES), -2.0, base))
-    return doubt
-
-
-@inlined
 def _two_least(distances: ndarray, k: int) -> tuple[Any, Any, Any]:
     best = second = splat(distances, np.inf)
     label = index = splat(distances, 0.0)
@@ -187,21 +158,45 @@ def _two_least(distances: ndarray, k: int) -> tuple[Any, Any, Any]:
     return label, best, second
 
 
-@inlined
-def pays_to_expand(d: int, k: int) -> bool:
-    return d >= WIDE or (d >= 6 and k > 4)
-
-
 @routine
 def _decide_exactly(
-    X: ndarray, first: int, doubtful: int, centres: ndarray, frame: Frame, space: Workspace
+    X: ndarray,
+    first: int,
+    doubtful: int,
+    centres: ndarray,
+    error: tuple[np.float32, np.float32],
+    frame: Frame,
+    space: Workspace,
 ) -> None:
+    """Measure the doubtful rows in float64, against those centres that the filter leaves open."""
+    distances, verdict, exact = space.distances, space.verdict, space.exact
+    reach = (load(verdict, LANES) + error[1]) * (UP / (1 - error[0]))
+    reach, closed = where(reach < HUGE, reach * reach * UP, np.inf), splat(verdict, np.inf)
+    for r in range(2 * LANES):
+        put(exact, r, np.inf)
+    for j in range(len(centres)):
+        is_closed = load(distances, j * LANES) > reach
+        closed = where(is_closed, minimum(load(distances, j * LANES), closed), closed)
+        lanes = doubtful & ~bits(is_closed)
+        while lanes:
+            r = lowest_bit(lanes)
+            lanes &= lanes - 1
+            distance = squared_distance(X, get(space.rows, first + r), centres, j)
+            put(exact, LANES + r, minimum(maximum(distance, get(exact, r)), get(exact, LANES + r)))
+            if distance < get(exact, r):
+                put(exact, r, distance)
+                put(verdict, r, j)
+    store(verdict, 3 * LANES, at_least(closed, error))
     for r in range(LANES):
         if doubtful >> r & 1:
-            nearest, near, far = two_nearest(X, get(space.rows, first + r), centres)
-            put(space.verdict, r, nearest)
-            put(space.verdict, LANES + r, upper_bound(near, frame))
-            put(space.verdict, 2 * LANES + r, lower_bound(far, frame))
+            put(verdict, LANES + r, upper_bound(get(exact, r), frame))
+            lower = lower_bound(get(exact, LANES + r), frame)
+            put(verdict, 2 * LANES + r, minimum(lower, get(verdict, 3 * LANES + r)))
+
+
+@inlined
+def has_grid(frame: Frame) -> bool:
+    return get(frame.numbers, GRID_ERROR) > 0
 
 
 @inlined
@@ -212,44 +207,40 @@ def judge_tile(
     centres: ndarray,
     frame: Frame,
     space: Workspace,
-    expand: bool,
-) -> bool:
+    tries_grid: bool,
+) -> tuple[bool, tuple[np.float32, np.float32]]:
     """Give the exact verdict on the 16 rows from `space.rows[first]` on, of `count` in all.
 
-    Return whether the expanded form is still worth trying on the next tile.
+    Return whether the grid is still worth trying, and the error of `space.distances`.
     """
     d, k, tile, distances = X.shape[1], len(centres), space.tile, space.distances
-    if d * X.itemsize >= 32:
-        for c in range(first + LANES, minimum(first + 2 * LANES, count)):
-            for f in range(0, minimum(d, 256 // X.itemsize), 64 // X.itemsize):
-                prefetch(X, get(space.rows, c) * d + f)
-    while True:
-        norms = doubt = splat(tile, 0.0)
-        if expand and d >= WIDE:
-            norms = wide_products(X, space.rows, first, count, frame, tile, distances)
-        else:
-            fill_tile(X, space.rows, first, frame, tile)
-            if expand:
-                norms = _tile_products(tile, d, frame.points, distances)
-            else:
-                tile_distances(tile, d, frame.points, distances)
-        if expand:
-            doubt = _expand(norms, k, frame, distances)
-        label, best, second = _two_least(distances, k)
-        if not expand or (
-            count_bits(bits(doubt * 100.0 < second)) >= LANES - 2 and bits(doubt < 1e20) == 0xFFFF
-        ):
-            break
-        expand = False
-    error = error_of(frame)
-    upper, lower = at_most(fma(doubt, 2.0, best), error), at_least(second, error)
+    width = frame.rows.shape[1] if tries_grid else 0
+    for c in range(first + LANES, minimum(first + 2 * LANES, count) if d >= 8 else 0):
+        for f in range(0, minimum(width, 64), 16):
+            prefetch(frame.rows, get(space.rows, c) * width + f)
+        for f in range(0, 0 if width else minimum(d, 256 // X.itemsize), 64 // X.itemsize):
+            prefetch(X, get(space.rows, c) * d + f)
+    relative, absolute = error_of(frame)
+    is_rough = tries_grid and grid_distances(
+        X, space.rows, first, k, frame, space.rounded, space.pairs, tile, distances
+    )
+    if is_rough:
+        absolute += np.float32(get(frame.numbers, GRID_ERROR))
+    else:
+        fill_tile(X, space.rows, first, frame, tile)
+        tile_distances(tile, d, frame.points, distances)
+    label, best, second = _two_least(distances, k)
+    error = relative, absolute
+    upper, lower = at_most(best, error), at_least(second, error)
     store(space.verdict, 0, label)
     store(space.verdict, LANES, upper)
     store(space.verdict, 2 * LANES, lower)
     doubtful = bits(upper < lower) ^ 0xFFFF
     if doubtful:
-        _decide_exactly(X, first, doubtful, centres, frame, space)
-    return expand
+        _decide_exactly(X, first, doubtful, centres, error, frame, space)
+    # Beside far rows, the grid is too coarse for the others.
+    is_coarse = count_bits(bits(lower < _FINE * absolute)) > LANES // 4
+    return tries_grid and not (is_rough and is_coarse), error
 
 
 @routine
@@ -266,9 +257,9 @@ def _label_block(
     for r in range(count):
         put(space.rows, r, start + r)
     pad_rows(space.rows, count)
-    expand = pays_to_expand(X.shape[1], len(centres))
+    tries_grid = has_grid(frame)
     for first in range(0, count, LANES):
-        expand = judge_tile(X, first, count, centres, frame, space, expand)
+        tries_grid, _ = judge_tile(X, first, count, centres, frame, space, tries_grid)
         for r in range(minimum(LANES, count - first)):
             put(labels, start + first + r, get(space.verdict, r))
         if bits(load(space.verdict, LANES) < np.inf) != 0xFFFF:
@@ -285,7 +276,7 @@ def label_rows(
     tickets: ndarray,
 ) -> None:
     """`overflowed[0]` is set if a row is too far out for the frame, as it is with a NaN."""
-    space, size = new_workspace(frame.points), block_rows(X.shape[1])
+    space, size = new_workspace(frame), block_rows(X.shape[1])
     for block in claimed(tickets, -(-len(X) // size)):
         count = minimum(size, len(X) - block * size)
         _label_block(X, block * size, count, centres, frame, labels, space, overflowed)
