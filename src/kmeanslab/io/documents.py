@@ -1,5 +1,6 @@
 """A column of documents as TF-IDF, by scikit-learn."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -50,7 +51,7 @@ def read_documents(
 def _learn(documents: np.ndarray, table: Table, position: int) -> tuple[Any, Feature, np.ndarray]:
     feature, vectorizer = Feature(table.names[position], "text"), TfidfVectorizer()
     # Empty documents are left out first, so that they have no say in the idf.
-    has_word = vectorizer.build_tokenizer()
+    has_word = re.compile(vectorizer.token_pattern).search
     unused = np.array([not has_word(document.lower()) for document in documents])
     if unused.all():
         raise InputError(f"{feature.name!r} has no words, which are two letters or digits or more.")

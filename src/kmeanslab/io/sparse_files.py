@@ -31,7 +31,7 @@ def _read_matrix_market(path: Path) -> Any:
     if path.suffix not in (".mtx", ".gz", ".bz2"):
         raise InputError("the name of a Matrix Market file must end in .mtx, .mtx.gz or .mtx.bz2.")
     require_memory(40 * mminfo(path)[2], "reading it")
-    return sparse.coo_array(mmread(path))
+    return sparse.coo_array(mmread(path, spmatrix=False))
 
 
 def sparse_dataset(matrix: Any) -> Dataset:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy import ndarray
+from scipy.linalg import lu, qr
 
 from ...arrays import as_rows, row_chunks
 from ...reduce.pca import Axes, fit_pca
@@ -15,6 +16,8 @@ from ..rows import take_points
 
 COMPONENTS = 256
 MOST_ROWS = 20_000  # that the components are found from
+POWER_STEPS = 3
+SPARE_AXES = 16
 
 
 @dataclass
@@ -51,6 +54,25 @@ def dense_block(X: Any) -> ndarray:
     return X if isinstance(X, ndarray) else take_points(X, np.arange(len(X)))
 
 
+def _rough_pairs(scatter: Any, count: int, precision: type) -> tuple[ndarray, ndarray]:
+    """A solver for `fit_pca`, by randomised subspace iteration.
+
+    Its later axes are mixes of the true ones. They serve as well as features, and Lanczos takes
+    many times as long to tell them apart, since their variances are nearly equal.
+    """
+
+    def project(axes: ndarray) -> ndarray:
+        return scatter.rows @ axes - np.outer(scatter.roots, scatter.rest @ axes)
+
+    axes = np.random.default_rng(0).standard_normal((len(scatter.mean), count + SPARE_AXES))
+    for _ in range(POWER_STEPS - 1):
+        axes = lu(scatter.combine_rows(project(axes)), permute_l=True)[0]
+    axes = qr(scatter.combine_rows(project(axes)), mode="economic")[0]
+    points = project(axes)
+    values, mixes = np.linalg.eigh(points.T @ points)
+    return values[::-1][:count], axes @ mixes[:, ::-1][:, :count]
+
+
 def fit_embedding(problem: Problem) -> Embedding:
     """Sparse rows with no more columns than `COMPONENTS` are their own features."""
     X, weights, (n, d) = problem.X, problem.weights, problem.X.shape
@@ -60,7 +82,8 @@ def fit_embedding(problem: Problem) -> Embedding:
         rows = np.flatnonzero(weights) if len(weights) else np.arange(n)
         rows = np.sort(problem.rng.permutation(rows)[:MOST_ROWS])
         X, weights = X[rows], weights[rows] if len(weights) else weights
-    found = fit_pca(X, min(COMPONENTS, len(X)), weights if len(weights) else None)
+    solver = _rough_pairs if min(X.shape) > 4 * COMPONENTS else None
+    found = fit_pca(X, min(COMPONENTS, len(X)), weights if len(weights) else None, solver)
     count = max(np.count_nonzero(found.variances > 1e-10 * found.total_variance), 1)
     axes = np.ascontiguousarray(found.components[:count].T, np.float32)
     return Embedding(float(problem.on_sphere), found.mean, axes)

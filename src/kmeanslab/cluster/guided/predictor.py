@@ -1,5 +1,6 @@
 """Each cluster's probability for new rows. A predictor holds only arrays and numbers."""
 
+from base64 import b64decode, b64encode
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
 from typing import Any, get_type_hints
@@ -17,6 +18,7 @@ from .gaussians import Gaussians
 from .space import Columns
 
 FAINT_VOTE = 0.05
+MOST_LISTED = 10_000  # a larger array is saved as base64, since millions of numbers print slowly
 
 
 def vote_scores(found: ndarray, labels: ndarray, weights: ndarray, k: int) -> ndarray:
@@ -150,13 +152,22 @@ def _plain(value: Any) -> Any:
         names = [name for name, kind in _KINDS.items() if type(value) is kind]
         return {"kind": names[0], **plain} if names else plain
     if isinstance(value, ndarray):
-        return {"type": value.dtype.name, "shape": [*value.shape], "values": value.ravel().tolist()}
+        plain = {"type": value.dtype.name, "shape": [*value.shape]}
+        if value.size <= MOST_LISTED:
+            return plain | {"values": value.ravel().tolist()}
+        packed = value.astype(value.dtype.newbyteorder("<")).tobytes()
+        return plain | {"base64": b64encode(packed).decode()}
     return float(value)
 
 
 def _restore(kind: Any, plain: Any) -> Any:
     if kind is ndarray:
-        return np.array(plain["values"], plain["type"]).reshape(plain["shape"])
+        dtype = np.dtype(plain["type"])
+        if "base64" in plain:
+            values = np.frombuffer(b64decode(plain["base64"]), dtype.newbyteorder("<"))
+        else:
+            values = plain["values"]
+        return np.array(values, dtype).reshape(plain["shape"])
     if kind is Predictor:
         return from_dict(plain)
     if kind is float:
