@@ -4,28 +4,42 @@ import numpy as np
 from numpy import ndarray
 
 from ...kernels.jit import inlined, kernel, routine
-from ...kernels.simd import bits, count_bits, fma, get, load, lowest_bit, minimum, put, splat, store
+from ...kernels.simd import (
+    bits,
+    count_bits,
+    fma,
+    get,
+    load,
+    lowest_bit,
+    maximum,
+    minimum,
+    put,
+    splat,
+    store,
+)
 
 LANES = 16
-QUERIES = 8  # rows that are measured together
-SPAN = 4 * LANES  # the points number a multiple of this
+QUERIES = 4  # rows that are measured together; the sums of more would not fit the registers of AVX2
+SPAN = 4 * LANES  # the points in a leaf
+FIRST_LEAVES = 4  # that give a first bound on the distances
 
 
 @routine
-def _measure(rows: ndarray, first: int, panels: ndarray, squared: ndarray) -> None:
+def _measure(
+    rows: ndarray, first: int, panels: ndarray, leaves: ndarray, squared: ndarray, known: int
+) -> None:
+    """The squared distances from `QUERIES` rows to the leaves' points, after the `known` leaves."""
     d, width = rows.shape[1], squared.shape[1]
-    for panel in range(len(panels)):
-        s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = splat(panels, 0.0)
+    for place in range(4 * known, 4 * len(leaves)):
+        panel = 4 * get(leaves, place >> 2) + (place & 3)
+        s0 = s1 = s2 = s3 = splat(panels, 0.0)
         for f in range(d):
             points, at = load(panels, (panel * d + f) * LANES), first * d + f
             g0, g1 = points - get(rows, at), points - get(rows, at + d)
             g2, g3 = points - get(rows, at + 2 * d), points - get(rows, at + 3 * d)
-            g4, g5 = points - get(rows, at + 4 * d), points - get(rows, at + 5 * d)
-            g6, g7 = points - get(rows, at + 6 * d), points - get(rows, at + 7 * d)
             s0, s1, s2, s3 = fma(g0, g0, s0), fma(g1, g1, s1), fma(g2, g2, s2), fma(g3, g3, s3)
-            s4, s5, s6, s7 = fma(g4, g4, s4), fma(g5, g5, s5), fma(g6, g6, s6), fma(g7, g7, s7)
-        for row, sums in enumerate((s0, s1, s2, s3, s4, s5, s6, s7)):
-            store(squared, row * width + panel * LANES, sums)
+        for row, sums in enumerate((s0, s1, s2, s3)):
+            store(squared, row * width + place * LANES, sums)
 
 
 @inlined
@@ -37,11 +51,11 @@ def _count_below(values: ndarray, size: int, value: np.float32) -> int:
 
 
 @routine
-def _bound(squared: ndarray, start: int, size: int, count: int, least: ndarray) -> np.float32:
+def _bound(squared: ndarray, size: int, count: int, least: ndarray) -> np.float32:
     """A value that `count` distances don't exceed, and few more: from the minima of 64 groups."""
     for lane in range(0, SPAN, LANES):
         low = splat(squared, np.inf)
-        for at in range(start + lane, start + size, SPAN):
+        for at in range(lane, size, SPAN):
             low = minimum(load(squared, at), low)
         store(least, lane, low)
     bound = np.float32(0)
@@ -51,40 +65,109 @@ def _bound(squared: ndarray, start: int, size: int, count: int, least: ndarray) 
     return bound
 
 
-@kernel
-def find_nearest(rows: ndarray, panels: ndarray, found: ndarray) -> None:
-    """Each row's nearest points in order, the first on ties; at most `SPAN` of them.
+@routine
+def _measure_boxes(rows: ndarray, row: int, boxes: ndarray, gaps: ndarray) -> None:
+    """A row's squared distance to each leaf's box.
 
-    The rows number a multiple of `QUERIES`, and `panels` is panels × columns × `LANES`.
+    It is rounded as in `_measure`, so it never exceeds the distance to a point in the box.
     """
-    size, count = len(panels) * LANES, found.shape[1]
-    squared = np.empty((QUERIES, size + LANES), np.float32)  # the spare ones shift the cache sets
-    values, numbers = np.empty(size + LANES, np.float32), np.empty(size, np.int32)
-    taken = np.empty(count, np.int64)
+    d, zeros = rows.shape[1], splat(boxes, 0.0)
+    for panel in range(len(boxes)):
+        sums = zeros
+        for f in range(d):
+            at, value = (panel * d + f) * 2 * LANES, get(rows, row * d + f)
+            gap = maximum(load(boxes, at) - value, zeros - (load(boxes, at + LANES) - value))
+            gap = maximum(gap, zeros)
+            sums = fma(gap, gap, sums)
+        store(gaps, panel * LANES, sums)
+
+
+@inlined
+def _least_at(values: ndarray, size: int) -> int:
+    best, least = 0, get(values, 0)
+    for at in range(1, size):
+        if get(values, at) < least:
+            best, least = at, get(values, at)
+    return best
+
+
+@kernel
+def find_homes(rows: ndarray, boxes: ndarray, homes: ndarray) -> None:
+    """Each row's nearest leaf."""
+    gaps = np.empty(len(boxes) * LANES, np.float32)
+    for row in range(len(rows)):
+        _measure_boxes(rows, row, boxes, gaps)
+        homes[row] = _least_at(gaps, len(gaps))
+
+
+@routine
+def _select(
+    squared: ndarray, leaves: ndarray, numbers: ndarray, bound: np.float32, best: ndarray
+) -> None:
+    """Insert the points within the bound into `best`, sorted by distance and then by number."""
+    patterns = squared.view(np.int32)  # those of positive floats sort as the floats do
+    kept = 0
+    for place in range(len(leaves)):
+        flags = 0
+        for lane in range(0, SPAN, LANES):
+            flags |= (bits(load(squared, place * SPAN + lane) > bound) ^ 0xFFFF) << lane
+        while flags:
+            point = lowest_bit(flags)
+            flags &= flags - 1
+            key = np.int64(get(patterns, place * SPAN + point)) << 32
+            key |= get(numbers, get(leaves, place) * SPAN + point)
+            at = kept
+            while at and key < get(best, at - 1):
+                put(best, at, get(best, at - 1))
+                at -= 1
+            put(best, at, key)
+            kept = min(kept + 1, len(best) - 1)  # the last place is for what falls out
+
+
+@kernel
+def find_nearest(
+    rows: ndarray, panels: ndarray, numbers: ndarray, boxes: ndarray, found: ndarray
+) -> None:
+    """Each row's nearest points in order, the lowest number on ties; at most `SPAN` of them.
+
+    The arrays are those of a `Leaves`, and the rows number a multiple of `QUERIES`. Rows that are
+    measured together skip the leaves that none of them needs, so they should lie close together.
+    """
+    size, count = len(numbers) // SPAN, found.shape[1]
+    squared = np.empty((QUERIES, len(numbers) + LANES), np.float32)  # spare ones shift cache sets
+    gaps = np.empty((QUERIES, len(boxes) * LANES), np.float32)
+    totals, least = np.empty(size, np.float32), np.empty(SPAN, np.float32)
+    leaves, needed = np.empty(size, np.int64), np.empty(size, np.bool_)
+    best = np.zeros(count + 1, np.int64)
     for first in range(0, len(rows), QUERIES):
-        _measure(rows, first, panels, squared)
+        totals[:] = 0
         for row in range(QUERIES):
-            start, kept, equal = row * squared.shape[1], 0, 0
-            bound = _bound(squared, start, size, count, values)
-            for at in range(0, size, SPAN):
-                flags = 0
-                for lane in range(0, SPAN, LANES):
-                    flags |= (bits(load(squared, start + at + lane) > bound) ^ 0xFFFF) << lane
-                while flags:
-                    point = at + lowest_bit(flags)
-                    flags &= flags - 1
-                    put(values, kept, get(squared, start + point))
-                    put(numbers, kept, point)
-                    is_equal = get(values, kept) == bound
-                    equal += is_equal
-                    kept += not is_equal or equal <= count  # thousands of copies may tie
-            store(values, kept, splat(values, np.inf))
-            taken[:] = 0
-            for candidate in range(kept):
-                rank = _count_below(values, kept, get(values, candidate))
-                if rank < count and rank + get(taken, rank) < count:
-                    found[first + row, rank + get(taken, rank)] = get(numbers, candidate)
-                    put(taken, rank, get(taken, rank) + 1)
+            _measure_boxes(rows, first + row, boxes, gaps[row])
+            for leaf in range(size):
+                totals[leaf] += gaps[row, leaf]
+        used = min(FIRST_LEAVES, size)
+        for place in range(used):
+            leaves[place] = _least_at(totals, size)
+            totals[leaves[place]] = np.inf
+        _measure(rows, first, panels, leaves[:used], squared, np.int64(0))
+
+        needed[:] = False
+        for row in range(QUERIES):
+            bound = _bound(squared[row], used * SPAN, count, least)
+            for leaf in range(size):
+                needed[leaf] |= gaps[row, leaf] <= bound
+        known = used
+        for leaf in range(size):
+            if needed[leaf] and totals[leaf] < np.inf:
+                leaves[used] = leaf
+                used += 1
+        _measure(rows, first, panels, leaves[:used], squared, known)
+
+        for row in range(QUERIES):
+            bound = _bound(squared[row], used * SPAN, count, least)
+            _select(squared[row], leaves[:used], numbers, bound, best)
+            for rank in range(count):
+                found[first + row, rank] = best[rank] & 0xFFFFFFFF
 
 
 @kernel

@@ -5,12 +5,12 @@ from numpy import ndarray
 from scipy.sparse import csr_array
 
 from ...kernels.threads import share_each
-from .loops import LANES, QUERIES, SPAN, count_votes, find_nearest
+from .loops import LANES, QUERIES, SPAN, count_votes, find_homes, find_nearest
 
 COUNT = 24
 REACHES = (3, 15)  # a vote falls by a factor of e over so many ranks
 GRAPH_COUNT = 10
-BLOCK = 64 * QUERIES
+BLOCK = 128 * QUERIES
 
 
 def _padded(rows: ndarray, multiple: int, value: float) -> ndarray:
@@ -19,26 +19,53 @@ def _padded(rows: ndarray, multiple: int, value: float) -> ndarray:
     return padded
 
 
-def as_panels(points: ndarray) -> ndarray:
-    panels = _padded(points, SPAN, np.inf).reshape(-1, LANES, points.shape[1])
-    return np.ascontiguousarray(panels.transpose(0, 2, 1))
+def _as_panels(points: ndarray) -> ndarray:
+    """Panels × columns × `LANES`."""
+    return np.ascontiguousarray(points.reshape(-1, LANES, points.shape[1]).transpose(0, 2, 1))
 
 
-def nearest_points(rows: ndarray, panels: ndarray, count: int) -> ndarray:
-    """The numbers of each row's nearest points, the nearest first."""
-    padded = _padded(rows, QUERIES, 0)
-    found = np.zeros((len(padded), count), np.int32)
-    share_each(
-        len(rows) * panels.size / 30,
-        lambda block: find_nearest(padded[block], panels, found[block]),
-        [slice(first, first + BLOCK) for first in range(0, len(padded), BLOCK)],
-    )
-    return found[: len(rows)]
+def _tree_order(points: ndarray, numbers: ndarray) -> ndarray:
+    """The order of a k-d tree, in which each run of `SPAN` points lies close together."""
+    if len(numbers) <= SPAN:
+        return numbers
+    probe = points[numbers[:: len(numbers) // SPAN]]
+    column = points[numbers, probe.var(axis=0).argmax()]
+    half = -(-len(numbers) // (2 * SPAN)) * SPAN
+    sides = np.split(numbers[np.argpartition(column, half)], [half])
+    return np.concatenate([_tree_order(points, side) for side in sides])
+
+
+class Leaves:
+    """Points in the leaves of a k-d tree. A leaf's box lets a search skip it, and stay exact."""
+
+    def __init__(self, points: ndarray) -> None:
+        order = _tree_order(points, np.arange(len(points), dtype=np.int32))
+        ordered, starts = points[order].astype(np.float32), np.arange(0, len(points), SPAN)
+        self.numbers = np.pad(order, (0, -len(order) % SPAN))
+        self.panels = _as_panels(_padded(ordered, SPAN, np.inf))
+        ends = (end.reduceat(ordered, starts) for end in (np.minimum, np.maximum))
+        #: Panels of leaves × columns × (low, high) × `LANES`.
+        self.boxes = np.stack([_as_panels(_padded(end, LANES, np.inf)) for end in ends], axis=2)
+
+    def nearest(self, rows: ndarray, count: int) -> ndarray:
+        """The numbers of each row's nearest points, the nearest first."""
+        rows, homes = np.array(rows, np.float32, order="C"), np.empty(len(rows), np.int32)
+        find_homes(rows, self.boxes, homes)
+        order = np.argsort(homes, kind="stable")
+        queries = rows[np.pad(order, (0, -len(rows) % QUERIES), "edge")]
+        found = np.empty((len(queries), count), np.int32)
+        share_each(
+            len(rows) * self.panels.size / 30,
+            lambda at: find_nearest(queries[at], self.panels, self.numbers, self.boxes, found[at]),
+            [slice(first, first + BLOCK) for first in range(0, len(queries), BLOCK)],
+        )
+        found[order] = found[: len(rows)].copy()
+        return found[: len(rows)]
 
 
 def nearest_others(points: ndarray) -> ndarray:
     """Each point's nearest points, without itself."""
-    found = nearest_points(points, as_panels(points), min(COUNT + 1, len(points)))
+    found = Leaves(points).nearest(points, min(COUNT + 1, len(points)))
     is_self = found == np.arange(len(points))[:, None]
     is_self[~is_self.any(axis=1), -1] = True  # equal points came first
     return found[~is_self].reshape(len(points), found.shape[1] - 1)

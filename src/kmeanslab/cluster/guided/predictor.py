@@ -103,14 +103,14 @@ class Classifier(Predictor):
         return int(self.cluster_of.max()) + 1, len(self.mean)
 
     @cached_property
-    def _panels(self) -> ndarray:
-        return neighbours.as_panels(self.points)
+    def _leaves(self) -> neighbours.Leaves:
+        return neighbours.Leaves(self.points)
 
     def class_chances(self, X: ndarray) -> ndarray:
         """Classes × rows."""
         k, centred = len(self.cluster_of), self.columns.apply(X) - self.mean
         count = min(neighbours.COUNT, len(self.points))
-        found = neighbours.nearest_points(centred @ self.to_points, self._panels, count)
+        found = self._leaves.nearest(centred @ self.to_points, count)
         scores = [
             self.gaussians.scores(*self.gaussians.distances(centred @ self.to_gaussians)),
             vote_scores(found, self.labels, self.weights, k),
