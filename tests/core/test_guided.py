@@ -2,10 +2,7 @@
 
 import doctest
 import json
-import os
-import pickle
 import tracemalloc
-import zipfile
 
 import numpy as np
 import pandas as pd
@@ -22,9 +19,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from kmeanslab import GuidedKMeans, KMeans
 from kmeanslab.arrays import as_rows
 from kmeanslab.cluster import guided
-from kmeanslab.cluster.guided import neighbours, sample
+from kmeanslab.cluster.guided import sample
 from kmeanslab.errors import InputError
-from kmeanslab.io.cifar10n import CLEAN, KINDS, read_cifar10n
 from kmeanslab.kernels.threads import use_threads
 
 DIGITS, WINE, CANCER = (
@@ -85,15 +81,6 @@ def test_passes_check_estimator():
 def test_the_docstrings_example():
     (example,) = doctest.DocTestFinder(recurse=False).find(GuidedKMeans)
     assert doctest.DocTestRunner().run(example) == (0, 7)
-
-
-@pytest.mark.parametrize(("n", "count"), [(2, 1), (9, 8), (70, 24), (1000, 24)])
-@pytest.mark.parametrize("levels", [2, 1000])
-def test_neighbours_are_brute_forces_with_ties_to_the_first(n, count, levels):
-    points = np.random.default_rng(n).integers(levels, size=(n, 3))
-    found = neighbours.nearest_points(points, neighbours.as_panels(points), count)
-    wanted = np.argsort(cdist(points, points, "sqeuclidean"), kind="stable")[:, :count]
-    assert np.array_equal(found, wanted)
 
 
 @pytest.mark.parametrize(("X", "y"), [DIGITS, WINE, CANCER], ids=["digits", "wine", "cancer"])
@@ -185,6 +172,15 @@ def test_new_rows_are_predicted_by_name_and_after_a_trip_through_json():
         text = json.dumps(guided.to_dict(fitted.predictor_), allow_nan=False)
         restored = guided.from_dict(json.loads(text))
         assert np.allclose(restored.predict_proba(as_rows(X)), fitted.predict_proba(X), atol=1e-12)
+
+
+def test_a_large_predictor_is_saved_packed_and_unchanged():
+    predictor = fit(*DIGITS).predictor_
+    plain = json.loads(json.dumps(guided.to_dict(predictor)))
+    assert np.array_equal(guided.from_dict(plain).points, predictor.points)
+    plain["points"]["base64"] = plain["points"]["base64"][:-8]
+    with pytest.raises(InputError, match="damaged"):
+        guided.from_dict(plain)
 
 
 def test_a_damaged_predictor_is_refused():
@@ -375,30 +371,6 @@ def test_a_million_rows_in_a_hundred_classes_fit_in_2_gb():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert X.nbytes + peak < 1.5e9 and errors(model.labels_, y) < 0.01
-
-
-def test_cifar10n_has_its_published_shares_of_wrong_labels(mirror):
-    labels = read_cifar10n(mirror / "CIFAR-10_human.pt")
-    assert np.bincount(labels[CLEAN]).tolist() == [5000] * 10
-    shares = [errors(labels[kind], labels[CLEAN]) for kind in KINDS]
-    assert shares == pytest.approx([0.090, 0.172, 0.402], abs=0.001)
-
-
-def test_reading_cifar10n_runs_nothing_that_the_file_names(tmp_path):
-    class Trap:
-        def __reduce__(self):
-            return os.mkdir, (str(tmp_path / "sprung"),)
-
-    for content, is_valid in (np.arange(4), True), (np.ones(4), False), (Trap(), False):
-        with zipfile.ZipFile(tmp_path / "labels.pt", "w") as archive:
-            arrays = dict.fromkeys((CLEAN, *KINDS), content)
-            archive.writestr("archive/data.pkl", pickle.dumps(arrays, protocol=2))
-        if is_valid:
-            assert read_cifar10n(tmp_path / "labels.pt")[CLEAN].tolist() == [0, 1, 2, 3]
-        else:
-            with pytest.raises(InputError, match="Cannot read"):
-                read_cifar10n(tmp_path / "labels.pt")
-    assert not (tmp_path / "sprung").exists()
 
 
 @pytest.mark.parametrize("rows", [30, 90])

@@ -2,47 +2,19 @@
 
 import bz2
 import csv
-import datetime
 import gzip
 import io
 import lzma
-import re
 import zipfile
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
+from small_table import HEADER, ROLES, ROWS, X, assert_clean, german, text
 
 from kmeanslab.errors import InputError
-from kmeanslab.io import delimited
 from kmeanslab.io.read import read_dataset
 from kmeanslab.io.settings import ReadSettings
-from kmeanslab.io.table import Table
-
-HEADER = ["customer", "größe", "spend", "tier"]
-ROWS = [
-    ["007", 1.5, 1200.25, "gold"],
-    ["9007199254740993", -2.25, 80, "silver"],
-    ["José; Jr", 3, 15000.5, ""],
-    ['a "b", c', 0.125, 7.75, "gold"],
-    ["E5", 5.763, 999, "silver"],
-    ["F6", 6.5, 1234, "gold"],
-]
-X = np.array([row[1:3] for row in ROWS], dtype=float)
-ROLES = {"id": "customer", "hints": ("tier",)}
-
-
-def text(delimiter=",", number=str, rows=None, **options):
-    out = io.StringIO()
-    rows = [HEADER, *ROWS] if rows is None else rows
-    cells = [[c if isinstance(c, str) else number(c) for c in row] for row in rows]
-    csv.writer(out, delimiter=delimiter, **{"lineterminator": "\n"} | options).writerows(cells)
-    return out.getvalue()
-
-
-def german(number):
-    return f"{number:,}".translate(str.maketrans(".,", ",."))
 
 
 def zipped(content):
@@ -51,22 +23,6 @@ def zipped(content):
         archive.writestr("t.csv", content)
         archive.writestr("__MACOSX/._t.csv", b"\0")
     return out.getvalue()
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="t.csv", **settings):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_dataset(tmp_path / name, ReadSettings(**settings))
-
-    return read
-
-
-def assert_clean(data):
-    np.testing.assert_array_equal(data.X, X)
-    assert data.feature_names == ["größe", "spend"]
-    assert data.ids.tolist() == [row[0] for row in ROWS]
-    assert data.hints["tier"].tolist() == [row[3] or None for row in ROWS]
 
 
 SAVED = {
@@ -224,159 +180,6 @@ def test_settings_resolve_what_is_ambiguous(read):
     assert read("цена,b\n1,2\n".encode("cp1251"), encoding="cp1251").feature_names[0] == "цена"
 
 
-def test_columns_that_are_no_features_are_left_out_aloud(read):
-    rng = np.random.default_rng(0)
-    others = {
-        "Unnamed: 0": rng.permutation(900)[:30],
-        "position": np.arange(1, 31),
-        "CustomerID": rng.integers(0, 9, 30),
-        "id_cliente": rng.integers(0, 9, 30),
-        "card": 2**60 + rng.integers(0, 10**9, 30),
-        "branch": [f"{i:03}" for i in rng.integers(0, 200, 30)],
-        "joined": 20240101 + rng.integers(0, 28, 30),
-        "seen": ["2024-01-31"] * 30,
-        "name": ["Ann"] * 30,
-        "member": [True, False] * 15,
-        "cluster": rng.integers(0, 3, 30),
-        "blank": [None] * 30,
-    }
-    features = {
-        "number of orders": rng.integers(0, 9, 30),
-        "paid": rng.permutation(900)[:30],
-        "phone calls": rng.integers(0, 9, 30),
-        "time": rng.random(30),
-    }
-    content = pd.DataFrame(others | features).to_csv(index=False)
-    data = read(content)
-    assert data.feature_names == list(features)
-    assert all(repr(name) in data.notes[-1] for name in others)
-    chosen = read(content, features=("ph*,pa*", "member,branch"), ignore=("paid",))
-    assert chosen.feature_names == ["branch", "member", "phone calls"]
-    assert chosen.X[:2, 1].tolist() == [1, 0]
-    with pytest.raises(InputError, match="Did you mean 'paid'"):
-        read(content, truth="payd")
-
-
-@pytest.mark.parametrize(
-    ("name", "low", "high"),
-    [
-        ("sales_to_date", 0, 900),
-        ("lines_of_code", 0, 900),
-        ("minutes_on_phone", 0, 900),
-        ("sales_target", 0, 50),
-        ("spend per customer", 0, 10**6),
-        ("visits per id", 0, 9),
-        ("atoms", 1e15, 5e15),
-        ("paid", 0, 10**6),
-        ("amount_owed", 40_000, 48_000),
-        ("salary", 40_000, 48_000),
-        ("revenue", 10**8, 10**9),
-        ("mass", 1e22, 1e25),
-    ],
-)
-@pytest.mark.parametrize("arrange", [np.array, np.sort])
-def test_a_measurement_is_clustered_whatever_its_name_or_range(read, name, low, high, arrange):
-    rng = np.random.default_rng(0)
-    values = arrange(rng.uniform(low, high, 40).round())
-    frame = pd.DataFrame({name: values, "other": rng.random(40)})
-    np.testing.assert_array_equal(read(frame.to_csv(index=False)).X, frame)
-
-
-def test_numbers_that_may_be_codes_or_dates_get_a_warning(read):
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"v": rng.random(30), "created": 45000 + rng.integers(0, 300, 30)})
-    assert "'created' is clustered, though" in read(frame.to_csv(index=False)).notes[0]
-
-
-@pytest.mark.parametrize("keys", [["shop"], ["shop", "day"]])
-@pytest.mark.parametrize("statistics", [["mean", "max"], ["mean"]])
-@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
-def test_several_rows_of_headings_are_joined(tmp_path, keys, statistics, suffix):
-    frame = pd.DataFrame(
-        np.random.default_rng(0).integers(99, size=(24, 2)) / 4, columns=["a", "b"]
-    )
-    frame = frame.assign(shop=list("pqrs") * 6, day=list("mtw") * 8)
-    summary = frame.groupby(keys)[["a", "b"]].agg(statistics)
-    (summary.to_csv if suffix == "csv" else summary.to_excel)(tmp_path / f"t.{suffix}")
-    data = read_dataset(tmp_path / f"t.{suffix}", ReadSettings(id="shop"))
-    assert data.feature_names == [" ".join(column) for column in summary.columns]
-    assert data.ids.tolist() == summary.reset_index()["shop"].tolist()
-    np.testing.assert_allclose(data.X, summary)
-
-
-def test_the_work_of_reading_grows_as_the_columns_do(read, monkeypatch):
-    """Arrow builds the list of headings anew each time, so one look a column is quadratic."""
-    looks = []
-
-    class Counting:
-        def __init__(self, cells):
-            self.cells = cells
-
-        def __len__(self):
-            return len(self.cells)
-
-        def __getattr__(self, name):
-            looks[-1] += name in ("column_names", "columns")
-            return getattr(self.cells, name)
-
-    monkeypatch.setattr(delimited, "Table", lambda c, *a, **k: Table(Counting(c), *a, **k))
-    for columns in (50, 500):
-        content = text(rows=np.random.default_rng(0).random((5, columns)).tolist())
-        looks.append(0)
-        assert read(content).X.shape == (5, columns)
-    assert looks[0] == looks[1] > 0
-
-
-def test_what_may_be_an_id_or_a_class_is_never_clustered_silently(read):
-    rng = np.random.default_rng(0)
-    columns = [rng.permutation(10**6)[:200], rng.permutation(400)[:200], rng.integers(3, size=200)]
-    data = read(text(rows=np.transpose(columns).tolist()))
-    assert data.feature_names == ["x1", "x3"]
-    for part in ("'x1' is clustered, though", "'x2' (an id)", "'x3' is clustered, though"):
-        assert part in " ".join(data.notes)
-
-
-def test_one_argument_may_list_patterns_and_names(read):
-    content = 'a1,a2,b1,c,"d, e"\n1.5,2,3,4,5\n'
-    assert read(content, features=("a*,b*",)).feature_names == ["a1", "a2", "b1"]
-    assert read(content, ignore=("a*, c",)).feature_names == ["b1", "d, e"]
-    assert read(content, features=("d, *",)).feature_names == ["d, e"]
-
-
-def test_missing_values(read):
-    content = "a,b,t\n1,10,x\n,20,y\n2,-999.0,z\n9,60,x\n"
-    settings = {"missing_values": ("-999",), "truth": "t"}
-    dropped = read(content, missing="drop", **settings)
-    assert dropped.X.tolist() == [[1, 10], [9, 60]] and dropped.truth.tolist() == ["x", "x"]
-    assert dropped.kept.tolist() == [True, False, False, True] and "lines 3, 4" in dropped.notes[-1]
-    assert read(content, missing="mean", **settings).X[1:3].tolist() == [[4, 20], [2, 30]]
-    assert read(content, missing="median", **settings).X[1:3].tolist() == [[2, 20], [2, 20]]
-
-
-@pytest.mark.parametrize(
-    ("cells", "labels"),
-    [
-        (["1", "2.0", "", "NA"], [1, 2, None, None]),
-        (["Gold", "gold ", "Gold", "None"], ["Gold", "Gold", "Gold", "None"]),
-        (["Élan", "Élan", "E\u0301lan", "élan."], ["Élan"] * 4),
-        (["7", "7.0", "new"], ["7", "7", "new"]),
-        (["1.0", "1.1", "1"], ["1.0", "1.1", "1"]),
-        (["EU", "NA", "#N/A"], ["EU", "NA", None]),
-        (["01", "1", "aa", "Aa"], ["01", "1", "aa", "Aa"]),
-    ],
-)
-def test_labels(read, cells, labels):
-    content = "x,t\n" + "".join(f"0.5,{cell}\n" for cell in cells)
-    assert read(content, truth="t").truth.tolist() == labels
-
-
-def test_an_earlier_result_is_not_clustered(read):
-    content = (
-        "membership_years,x,cluster,disagreement,membership_a\n3.5,1.5,a,,0.9\n2.5,7,b,0.2,0.1\n"
-    )
-    assert read(content).feature_names == ["membership_years", "x"]
-
-
 def test_a_row_of_units_may_hold_a_single_sign(read):
     found = read("name,age,spend\n,-,$\nal,31.5,2.5\nbo,40.5,3.5\ncy,22.5,9.5\n")
     assert found.X[:, 1].tolist() == [2.5, 3.5, 9.5]
@@ -387,101 +190,6 @@ def test_random_floats_are_read_exactly(read):
     values = rng.standard_normal((500, 3)) * 10.0 ** rng.integers(-8, 9, (500, 3))
     for number in (repr, german):
         np.testing.assert_array_equal(read(text(";", number, values.tolist())).X, values)
-
-
-def workbook(rows, at=(1, 1), **other_sheets):
-    book = openpyxl.Workbook()
-    for title, cells in {**other_sheets, "data": rows}.items():
-        sheet = book.create_sheet(title)
-        for r, row in enumerate(cells, at[0]):
-            for c, cell in enumerate(row, at[1]):
-                sheet.cell(r, c, None if cell == "" else cell)
-    book.save(out := io.BytesIO())
-    return out.getvalue()
-
-
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda: workbook([HEADER, *ROWS]),
-        lambda: workbook(
-            [["Report"], ["Made", datetime.date(2024, 1, 1)], [], HEADER, *ROWS], (3, 2)
-        ),
-        lambda: workbook([HEADER, *ROWS[:2], [], *ROWS[2:], [], ["Source: the shop"]]),
-        lambda: workbook([HEADER, *([a, b, german(c), d] for a, b, c, d in ROWS)]),
-        lambda: workbook(
-            [HEADER, *([a, b, german(c) if c > 999 else c, d] for a, b, c, d in ROWS)]
-        ),
-        lambda: workbook([HEADER, *ROWS], about=[["Read me"], ["Version", 2]]),
-    ],
-    ids=[
-        "clean",
-        "titles and margins",
-        "gaps and a footnote",
-        "numbers as text",
-        "some as text",
-        "a cover sheet",
-    ],
-)
-def test_workbooks(read, make):
-    assert_clean(read(make(), "t.xlsx", **ROLES))
-
-
-def test_faults_in_workbooks(read):
-    two = workbook([HEADER, *ROWS], older=[HEADER, *ROWS[:4]])
-    assert_clean(read(two, "t.xlsx", sheet="data", **ROLES))
-    far = openpyxl.Workbook()
-    far.active["A1"] = far.active["XFD1048576"] = 1
-    far.save(out := io.BytesIO())
-    for content, message in [
-        (two, "Set `sheet`"),
-        (two[:-100], "not a workbook"),
-        (workbook([["a", "b"], [1, 2], [3, "4O"], [5, 6]]), "row 3, column 'b': '4O'"),
-        (out.getvalue(), "XFD1048576"),
-    ]:
-        with pytest.raises(InputError, match=message):
-            read(content, "t.xlsx")
-
-
-def altered(rows, change):
-    book = openpyxl.load_workbook(io.BytesIO(workbook(rows)))
-    change(book["data"])
-    book.save(out := io.BytesIO())
-    return out.getvalue()
-
-
-def test_a_distant_cell_that_is_only_formatted_is_no_part_of_the_table(read):
-    def paint(sheet):
-        sheet["XFD200000"].number_format = "0.0"
-
-    assert_clean(read(altered([HEADER, *ROWS], paint), "t.xlsx", **ROLES))
-
-
-def test_a_merged_cell_counts_for_each_of_its_rows(read):
-    def merge(sheet):
-        for cells in ("A1:B1", "B3:B5", "B6:B7"):
-            sheet.merge_cells(cells)
-
-    rows = [["Report"], ["v", "tier"], [1.5, "gold"], [7], [3], [2.5, "tin"], [9]]
-    data = read(altered(rows, merge), "t.xlsx", truth="tier")
-    assert data.truth.tolist() == ["gold"] * 3 + ["tin"] * 2
-
-
-@pytest.mark.parametrize("saved", [b"<v/>", b"", b"<v>0</v>", b"<v>8</v>"])
-@pytest.mark.parametrize("formula", [b"<f>2*4</f>", b'<f t="shared" si="0"/>'])
-def test_a_formula_needs_a_saved_value(read, formula, saved):
-    rows = [["a", "twice", "b"], *([i + 0.5, "=2*4", i * i] for i in range(5))]
-    out = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(workbook(rows))) as old, zipfile.ZipFile(out, "w") as new:
-        for name in old.namelist():
-            new.writestr(name, re.sub(rb"<f>.*?(?=</c>)", formula + saved, old.read(name)))
-    assert read(out.getvalue(), "t.xlsx", ignore=("twice",)).feature_names == ["a", "b"]
-    if b"8" in saved:
-        assert read(out.getvalue(), "t.xlsx").X[:, 1].tolist() == [8] * 5
-        return
-    for settings in ({}, {"hints": ("twice",)}):
-        with pytest.raises(InputError, match="row 2, column 'twice' is a formula with no saved"):
-            read(out.getvalue(), "t.xlsx", **settings)
 
 
 def test_parquet(read):
