@@ -83,7 +83,7 @@ def test_the_config_pages_example(folder):
 
 
 def test_the_researchers_tutorial_shows_the_examples_config():
-    examples = [ROOT / "examples" / name / "config.yaml" for name in ("own_algorithm", "paper")]
+    examples = [ROOT / "examples/own_algorithm" / name for name in ("config.yaml", "paper.yaml")]
     assert blocks_of(ROOT / "docs/researcher.md", "yaml") == [path.read_text() for path in examples]
 
 

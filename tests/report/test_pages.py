@@ -109,8 +109,8 @@ def test_the_demos_pages_are_whole(browser, demo_results):
 def paper(tmp_path_factory):
     """The worked example's study."""
     folder = tmp_path_factory.mktemp("paper")
-    shutil.copytree(ROOT / "examples/paper", folder, dirs_exist_ok=True)
-    config = yaml.safe_load((folder / "config.yaml").read_text())
+    shutil.copytree(ROOT / "examples/own_algorithm", folder, dirs_exist_ok=True)
+    config = yaml.safe_load((folder / "paper.yaml").read_text())
     config["studies"]["paper"] |= {"dataset": ["wine", "breast_cancer", "iris"], "repeats": 2}
     Project(folder, config).run()
     return folder / "results/paper"
