@@ -22,13 +22,14 @@ BELOW = {
     **dict.fromkeys(("cluster", "reduce", "hints"), CORE - {"pipeline"}),
     "pipeline": CORE,
     "image": CORE | {"io"},
-    "estimators": CORE | {"image"},
-    "segment": CORE | {"io"},
+    "distributed": CORE | {"io"},
+    "estimators": CORE | {"image", "distributed"},
+    "segment": CORE | {"io", "distributed"},
     "study": CORE | {"io", "segment", "image", "estimators"},
     "report": CORE | {"io", "segment", "image", "estimators", "study"},
     "papers": CORE | {"io", "segment", "study", "report"},
     "segmenter": CORE | {"io", "segment", "estimators", "report"},
-    "cli": CORE | {"io", "segment", "image", "estimators", "study", "report"},
+    "cli": CORE | {"io", "distributed", "segment", "image", "estimators", "study", "report"},
 }
 FOREIGN_TO_ALGORITHMS = {"sklearn", "snakemake", "pandas", "matplotlib"}
 

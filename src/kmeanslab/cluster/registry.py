@@ -140,6 +140,8 @@ ALGORITHMS = {
 }
 #: The methods that use hints to reach a low cost.
 COST_METHODS = tuple(name for name, entry in ALGORITHMS.items() if ".hinted." in entry.module)
+#: Those of them that work on Dask's workers.
+DISTRIBUTED = ("auto", "label_means", "lloyd")
 
 
 def check_params(name: str, params: dict[str, Any]) -> dict[str, Any]:

@@ -86,6 +86,11 @@ def is_sparse(X: Any) -> bool:
     return module is not None and bool(module.issparse(X))
 
 
+def is_dask(X: Any) -> bool:
+    """Whether X is a Dask collection. This loads nothing."""
+    return type(X).__module__.startswith("dask.")
+
+
 def as_any_rows(X: Any, name: str = "X", check: bool = True) -> AnyRows:
     """`arrays.as_rows`, which also takes a sparse matrix and keeps it sparse."""
     if type(X) is not ndarray and (isinstance(X, Rows) or is_sparse(X)):

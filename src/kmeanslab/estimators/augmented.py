@@ -9,10 +9,12 @@ from .. import pipeline
 from ..arrays import as_seed
 from ..cluster import registry
 from ..cluster.cosine import unit_rows
+from ..cluster.rows import is_dask
 from ..errors import InputError
 from ..hints.labels import check_classes, disagreements, encode, keep_numbers
 from ..hints.names import earned_names, vanished_classes
-from .base import CentreModel, all_or_nothing, check_choice, check_rows
+from .base import CentreModel, all_or_nothing, by_chunk, check_choice, check_rows
+lazy from ..distributed import hinted as on_workers
 
 METHODS = registry.COST_METHODS
 
@@ -64,47 +66,72 @@ class LearningAugmentedKMeans(CentreModel):
     @all_or_nothing
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster X with the hints y: numbers or text, with None, NaN, "" or -1 where unknown."""
-        X = check_rows(self, X, reset=True)
         check_choice("method", self.method, tuple(METHODS))
         check_choice("metric", self.metric, registry.METRICS)
-        X = unit_rows(X) if self.metric == "cosine" else X
-        hints, names = encode(np.full(len(X), np.nan) if y is None else y)
-        if len(hints) != len(X):
-            raise InputError(f"y has {len(hints)} hints, but X has {len(X)} rows")
+        if self.n_components is not None and not registry.is_count(self.n_components):
+            raise InputError(
+                f"n_components must be a whole number from 1, not {self.n_components!r}"
+            )
+        X = check_rows(self, X, reset=True, distributed=self.method in registry.DISTRIBUTED)
+        fit = self._fit_on_workers if is_dask(X) else self._fit_here
+        names, hint_of, vanished = fit(X, y, sample_weight)
+        choices = np.array([*names.tolist(), None], dtype=object)
+        self.cluster_names_, self.vanished_classes_ = choices[hint_of], choices[vanished]
+        return self
+
+    def _count_clusters(self, hints: ndarray, names: ndarray) -> int:
         if len(names) == 0 and (self.n_clusters is None or self.method != "auto"):
             raise InputError(
                 "this requires y to be passed, but the target y is None or has no hint"
             )
         check_classes(hints, names, sets_k=self.n_clusters is None)
-        k = len(names) if self.n_clusters is None else self.n_clusters
+        return len(names) if self.n_clusters is None else self.n_clusters
+
+    def _settings(self) -> dict[str, Any]:
+        return {} if self.alpha is None else {"alpha": self.alpha}
+
+    def _fit_here(self, X: Any, y: Any, weights: Any) -> tuple[ndarray, ndarray, ndarray]:
+        """Return the hints' names, the hint that each cluster has earned, and those of none."""
+        X = unit_rows(X) if self.metric == "cosine" else X
+        hints, names = encode(np.full(len(X), np.nan) if y is None else y)
+        if len(hints) != len(X):
+            raise InputError(f"y has {len(hints)} hints, but X has {len(X)} rows")
+        k = self._count_clusters(hints, names)
         hints, names = keep_numbers(hints, names, k)
         reduced = None
         if self.n_components is not None:
-            if not registry.is_count(self.n_components):
-                raise InputError(
-                    f"n_components must be a whole number from 1, not {self.n_components!r}"
-                )
-            reduced, _ = pipeline.reduce(X, self.n_components, sample_weight)
-        settings: dict[str, Any] = {} if self.alpha is None else {"alpha": self.alpha}
-        settings |= {"hints": hints, "weights": sample_weight, "seed": as_seed(self.random_state)}
+            reduced, _ = pipeline.reduce(X, self.n_components, weights)
+        settings = self._settings()
+        settings |= {"hints": hints, "weights": weights, "seed": as_seed(self.random_state)}
         if self.metric == "cosine" and reduced is None:
             settings["metric"] = self.metric
         fit: Any = partial(registry.fit, self.method, k=k, **settings)
         # PCA keeps unit rows' distances but not their angles, so only the lift is by cosine.
         _, result = pipeline.fit_and_lift(
-            lambda rows: replace(fit(rows), metric=self.metric), X, reduced, sample_weight
+            lambda rows: replace(fit(rows), metric=self.metric), X, reduced, weights
         )
         self._keep(result)
         self.alpha_ = result.details.get("alpha")
-        hint_of = earned_names(X, result, hints, sample_weight)
-        choices = np.array([*names.tolist(), None], dtype=object)
-        self.cluster_names_ = choices[hint_of]
-        self.vanished_classes_ = choices[vanished_classes(hints, hint_of)]
+        hint_of = earned_names(X, result, hints, weights)
         self.disagreements_, self.disagreement_margins_ = disagreements(
             X, result.centres, result.labels, hints, hint_of
         )
-        return self
+        return names, hint_of, vanished_classes(hints, hint_of)
 
+    def _fit_on_workers(self, X: Any, y: Any, weights: Any) -> tuple[ndarray, ndarray, ndarray]:
+        registry.check_params(self.method, self._settings())
+        hints, names = (np.int32(-1), np.empty(0)) if y is None else on_workers.encode(y)
+        # Of the hints, the check only counts enough to tell ids from classes.
+        k = self._count_clusters(np.zeros(min(hints.size, 1 << 20), np.int8), names)
+        hints, names = on_workers.keep_numbers(hints, names, k)
+        settings = weights, as_seed(self.random_state), self.metric, self.n_components
+        found = on_workers.fit(self.method, X, k, hints, len(names), *settings)
+        self._keep(found.result)
+        self.alpha_ = None
+        self.disagreements_, self.disagreement_margins_ = found.disagreements, found.margins
+        return names, found.hint_of, found.vanished
+
+    @by_chunk
     def predict_names(self, X: Any) -> ndarray:
         """`predict`, under the hints' own names."""
         labels = self.predict(X)

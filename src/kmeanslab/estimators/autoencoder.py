@@ -10,6 +10,7 @@ from kmeanslab.arrays import as_seed
 from kmeanslab.estimators.base import (
     Reducer,
     all_or_nothing,
+    by_chunk,
     check_codes,
     check_rows,
     mean_over_rows,
@@ -82,16 +83,21 @@ class LinearAutoencoder(Reducer):
         layers = self.encoder_, self.encoder_bias_, self.components_, self.decoder_bias_
         return Autoencoder(*layers, self.loss_curve_)
 
+    @by_chunk
     def transform(self, X: Any) -> ndarray:
         """The rows' codes."""
         network, X = self._network(), check_rows(self, X, reset=False)
         return network.encode(X).astype(np.float32 if X.dtype == np.float32 else np.float64)
 
+    @by_chunk
     def inverse_transform(self, X: Any) -> ndarray:
         """Rows in the original space, from their codes."""
         return self._network().decode(check_codes(X, len(self.components_)))
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the mean squared distance from the rows to their reconstructions."""
-        errors = self._network().errors(check_rows(self, X, reset=False))
-        return -mean_over_rows(errors, sample_weight)
+        return -mean_over_rows(self._errors(X), sample_weight)
+
+    @by_chunk
+    def _errors(self, X: Any) -> ndarray:
+        return self._network().errors(check_rows(self, X, reset=False))

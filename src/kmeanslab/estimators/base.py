@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Callable
-from functools import wraps
+from copy import copy
+from functools import partial, wraps
 from inspect import signature
 from typing import Any, cast
 
@@ -23,8 +24,16 @@ from ..cluster import registry
 from ..cluster.assign import all_distances, assign, nearest
 from ..cluster.cosine import cosine_assign, cosine_distances
 from ..cluster.result import Clustering
-from ..cluster.rows import as_other_rows, is_sparse
+from ..cluster.rows import as_other_rows, is_dask, is_sparse
 from ..errors import InputError
+lazy from ..distributed import kmeans as on_workers
+lazy from ..distributed.collections import as_array, collect, map_rows, weighted_mean
+
+# Chunks are plain arrays, and what has a value for each fitted row would make the tasks large.
+_NOT_FOR_WORKERS = (
+    *("feature_names_in_", "_sklearn_output_config", "labels_", "memberships_"),
+    *("wrong_hint_proba_", "disagreements_", "disagreement_margins_"),
+)
 
 
 def all_or_nothing[Fit: Callable[..., Any]](fit: Fit) -> Fit:
@@ -42,15 +51,38 @@ def all_or_nothing[Fit: Callable[..., Any]](fit: Fit) -> Fit:
     return cast(Fit, guarded)
 
 
+def by_chunk[Method: Callable[..., Any]](method: Method) -> Method:
+    """Make a method that treats each row alone give a lazy Dask array for a Dask collection."""
+
+    @wraps(method)
+    def either(self: Any, X: Any) -> Any:
+        if not is_dask(X):
+            return method(self, X)
+        check_is_fitted(self)
+        takes_codes = method.__name__ == "inverse_transform"
+        X = as_array(X) if takes_codes else check_rows(self, X, reset=False, distributed=True)
+        model = copy(self)  # a later fit must not change it
+        for name in _NOT_FOR_WORKERS:
+            vars(model).pop(name, None)
+        if hasattr(model, "set_output"):
+            model.set_output(transform="default")
+        return map_rows(partial(getattr(type(model), method.__name__), model), X)
+
+    return cast(Method, either)
+
+
 def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
     if value not in choices:
         raise InputError(f"{name} must be one of {', '.join(map(str, choices))}, not {value!r}")
 
 
-def check_rows(estimator: Any, X: Any, *, reset: bool, values: bool = True) -> Any:
+def check_rows(
+    estimator: Any, X: Any, *, reset: bool, values: bool = True, distributed: bool = False
+) -> Any:
     """Check X, and record its columns (`reset`, in `fit`) or compare them with those recorded.
 
-    The result is an array, or `Rows` if X is sparse and the estimator's tags allow that.
+    The result is an array, or `Rows` if X is sparse and the estimator's tags allow that. A Dask
+    collection is collected, unless the caller can work on it where it is `distributed`.
     """
     state = vars(estimator)
     is_plain = type(X) is ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "biuf"
@@ -62,6 +94,11 @@ def check_rows(estimator: Any, X: Any, *, reset: bool, values: bool = True) -> A
             return as_rows(X, check=values)
     if not reset:
         check_is_fitted(estimator)
+    if is_dask(X):
+        array = as_array(X)
+        columns = X._meta if hasattr(X, "columns") else np.empty((0, array.shape[1]))
+        validate_data(estimator, columns, reset=reset, skip_check_array=True)
+        return array if distributed else as_rows(collect(array, repr(estimator)))
     if is_sparse(X) and get_tags(estimator).input_tags.sparse:
         rows = as_other_rows(X)
         validate_data(estimator, X, reset=reset, skip_check_array=True)
@@ -86,7 +123,9 @@ def check_codes(X: Any, width: int) -> ndarray:
     return codes
 
 
-def mean_over_rows(values: ndarray, sample_weight: Any) -> float:
+def mean_over_rows(values: Any, sample_weight: Any) -> float:
+    if is_dask(values):
+        return weighted_mean(values, sample_weight)
     weights = as_weights(sample_weight, len(values))
     return float((weights / weights.sum()) @ values if len(weights) else values.mean())
 
@@ -98,6 +137,10 @@ class Model(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = self._takes_sparse
         return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Lazy attributes are left out: they stand for the fitted data, and need its cluster."""
+        return {key: value for key, value in super().__getstate__().items() if not is_dask(value)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle from before a parameter existed gets that parameter's default."""
@@ -131,10 +174,16 @@ class CentreModel(ClusterMixin, Reducer):
             # As in scikit-learn, it gets a RandomState, and a copy of the rows in floats.
             is_generator = isinstance(seed, np.random.Generator)
             draws = np.random.RandomState(seed.bit_generator if is_generator else seed)
-            floats = X.dtype if X.dtype.kind == "f" else np.float64
-            given = X if isinstance(X, ndarray) else X.matrix
-            settings["init"] = lambda _, k: init(given.astype(floats), k, random_state=draws)
-        result = registry.fit(algorithm, X, self.n_clusters, weights=weights, seed=seed, **settings)
+
+            def start(seen: Any, k: int) -> Any:
+                rows = seen if is_dask(X) else X  # the sample, or else the rows as they were given
+                floats = rows.dtype if rows.dtype.kind == "f" else np.float64
+                given = rows if isinstance(rows, ndarray) else rows.matrix
+                return init(given.astype(floats), k, random_state=draws)
+
+            settings["init"] = start
+        fit = on_workers.fit if is_dask(X) else partial(registry.fit, algorithm)
+        result = fit(X, self.n_clusters, weights=weights, seed=seed, **settings)
         self._keep(result)
         return result
 
@@ -166,12 +215,14 @@ class CentreModel(ClusterMixin, Reducer):
         """Fit, and return `transform(X)`."""
         return self.fit(X, y, sample_weight=sample_weight).transform(X)
 
+    @by_chunk
     def predict(self, X: Any) -> ndarray:
         """Each row's nearest centre; the lower number on a tie."""
         if self._fitted_metric == "cosine":
             return cosine_assign(self._rows(X), self.cluster_centers_)[0]
         return nearest(self._rows(X, values=False), self.cluster_centers_)
 
+    @by_chunk
     def transform(self, X: Any) -> ndarray:
         """Each row's distance to each centre: Euclidean, or 1 − cos under that metric."""
         X = self._rows(X)
@@ -184,6 +235,9 @@ class CentreModel(ClusterMixin, Reducer):
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the cost of X under the fitted centres."""
+        if is_dask(X):
+            X = check_rows(self, X, reset=False, distributed=True)
+            return -on_workers.cost(X, self.cluster_centers_, sample_weight, self._fitted_metric)
         X = self._rows(X)
         weights = as_weights(sample_weight, len(X))
         if self._fitted_metric == "cosine":

@@ -8,7 +8,7 @@ from ..cluster import guided, registry
 from ..errors import InputError
 from ..hints.labels import check_classes, encode, keep_numbers
 from ..hints.names import vanished_classes
-from .base import CentreModel, all_or_nothing, check_choice, check_rows
+from .base import CentreModel, all_or_nothing, by_chunk, check_choice, check_rows
 
 
 class GuidedKMeans(CentreModel):
@@ -107,16 +107,19 @@ class GuidedKMeans(CentreModel):
         self.disagreements_ = result.disagreements(hints)
         return self
 
+    @by_chunk
     def predict(self, X: Any) -> ndarray:
         """Each row's likeliest cluster, from its features alone."""
         X = self._rows(X)
         return self.predictor_.predict(X)
 
+    @by_chunk
     def predict_proba(self, X: Any) -> ndarray:
         """Each row's probability of each cluster, from its features alone."""
         X = self._rows(X)
         return self.predictor_.predict_proba(X)
 
+    @by_chunk
     def predict_names(self, X: Any) -> ndarray:
         """`predict`, under the hints' own names."""
         labels = self.predict(X)

@@ -83,7 +83,8 @@ class KMeans(CentreModel):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster the rows of X. A weight acts as that many copies of its row; y is ignored."""
         check_choice("algorithm", self.algorithm, ("lloyd", "elkan"))
-        X, split_merge = check_rows(self, X, reset=True), self.split_merge
+        is_free = self.min_size is None and self.max_size is None
+        X, split_merge = check_rows(self, X, reset=True, distributed=is_free), self.split_merge
         if str(split_merge) == "auto":
             split_merge = isinstance(self.init, str)
         with watching(_print_cost) if self.verbose else nullcontext():

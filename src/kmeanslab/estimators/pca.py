@@ -7,9 +7,20 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import as_weights
 from ..cluster.registry import is_count
+from ..cluster.rows import is_dask
 from ..errors import InputError
-from ..reduce.pca import Axes, degrees_of_freedom, fit_pca, fix_null_axes
-from .base import Reducer, all_or_nothing, check_choice, check_codes, check_rows, mean_over_rows
+from ..reduce.pca import Axes, Cloud, fix_null_axes
+from .base import (
+    Reducer,
+    all_or_nothing,
+    by_chunk,
+    check_choice,
+    check_codes,
+    check_rows,
+    mean_over_rows,
+)
+lazy from ..distributed.loading import load
+lazy from ..distributed.pca import DistributedCloud
 
 _SOLVERS = ("auto", "full", "covariance_eigh", "arpack", "randomized")
 _EPSILON = float(np.finfo(np.float64).eps)
@@ -65,13 +76,18 @@ class PCA(Reducer):
         """Find the axes. A weight acts as that many copies of its row; y is ignored."""
         check_choice("svd_solver", self.svd_solver, _SOLVERS)
         check_choice("whiten", self.whiten, (True, False))
-        X = check_rows(self, X, reset=True)
-        (n, d), weights = X.shape, as_weights(sample_weight, len(X))
-        mass = float(weights.sum()) or n
+        X = check_rows(self, X, reset=True, distributed=True)
+        if is_dask(X):
+            with load(X, sample_weight) as rows:
+                return self._fit(DistributedCloud(rows))
+        return self._fit(Cloud(X, as_weights(sample_weight, len(X))))
+
+    def _fit(self, cloud: Cloud) -> Self:
+        (n, d), mass, divisor = cloud.shape, cloud.mass, cloud.divisor
         # Copies of rows add axes with no variance. Huge weights must not ask for d × d of those.
-        rows = int(max(np.count_nonzero(weights), min(mass, 10 * n)))
-        axes = self._find_axes(X, weights, rows)
-        count, divisor = len(axes.components), degrees_of_freedom(weights, n)
+        rows = int(max(cloud.count, min(mass, 10 * n)))
+        axes = self._find_axes(cloud, rows)
+        count = len(axes.components)
         self.mean_, self.components_ = axes.mean, axes.components
         self.explained_variance_ = axes.variances
         self.explained_variance_ratio_ = axes.variances / (axes.total_variance or 1.0)
@@ -81,30 +97,30 @@ class PCA(Reducer):
         if count < min(rows, d):
             rest = axes.total_variance - float(axes.variances.sum())
             if rest < 1e-4 * axes.total_variance:  # the difference has lost its digits
-                rest = mean_over_rows(axes.errors(X), weights) * (mass / divisor)
+                rest = cloud.mean_error(axes) * (mass / divisor)
             self.noise_variance_ = rest / (min(rows, d) - count)
         return self
 
-    def _find_axes(self, X: Any, weights: ndarray, rows: int) -> Axes:
+    def _find_axes(self, cloud: Cloud, rows: int) -> Axes:
         wanted: Any = self.n_components
         if is_count(wanted, least=0):
-            return fit_pca(X, wanted, weights)
-        is_share, d = isinstance(wanted, Real) and 0 < float(wanted) < 1, X.shape[1]
+            return cloud.axes(wanted)
+        is_share, (n, d) = isinstance(wanted, Real) and 0 < float(wanted) < 1, cloud.shape
         if not (is_share or wanted is None or str(wanted) == "mle"):
             raise InputError(
                 'n_components must be a whole number from 0, a share between 0 and 1, "mle" or '
                 f"None, not {wanted!r}"
             )
-        if wanted == "mle" and len(X) < d:
+        if wanted == "mle" and n < d:
             raise InputError('n_components="mle" needs at least as many rows as columns')
-        count = min(X.shape)
-        if is_share and not isinstance(X, ndarray):  # all axes would be as large as dense rows
+        count = min(n, d)
+        if is_share and cloud.is_sparse:  # all axes would be as large as dense rows
             count = min(count, 64)
-        axes = fit_pca(X, count, weights)
-        while count < min(X.shape) and axes.variances.sum() <= wanted * axes.total_variance:
-            axes = fit_pca(X, count := min(2 * count, *X.shape), weights)
+        axes = cloud.axes(count)
+        while count < min(n, d) and axes.variances.sum() <= wanted * axes.total_variance:
+            axes = cloud.axes(count := min(2 * count, n, d))
         if wanted is None:
-            return fix_null_axes(axes, min(rows, d)) if len(X) < d else axes
+            return fix_null_axes(axes, min(rows, d)) if n < d else axes
         if is_share:
             count = int((axes.variances.cumsum() <= wanted * axes.total_variance).sum()) + 1
         else:
@@ -124,6 +140,7 @@ class PCA(Reducer):
         check_is_fitted(self, "components_")
         return Axes(self.mean_, self.components_, self.explained_variance_, np.nan)
 
+    @by_chunk
     def transform(self, X: Any) -> ndarray:
         """The rows' coordinates on the components."""
         codes = self._axes().project(check_rows(self, X, reset=False))
@@ -132,6 +149,7 @@ class PCA(Reducer):
             codes /= np.maximum(deviations, _EPSILON * (deviations.max(initial=0) or 1))
         return codes
 
+    @by_chunk
     def inverse_transform(self, X: Any) -> ndarray:
         """Rows in the original space, from their coordinates."""
         axes, codes = self._axes(), check_codes(X, self.n_components_)
@@ -139,7 +157,11 @@ class PCA(Reducer):
 
     def reconstruction_error(self, X: Any, sample_weight: Any = None) -> float:
         """The mean squared distance from the rows to their reconstructions."""
-        return mean_over_rows(self._axes().errors(check_rows(self, X, reset=False)), sample_weight)
+        return mean_over_rows(self._errors(X), sample_weight)
+
+    @by_chunk
+    def _errors(self, X: Any) -> ndarray:
+        return self._axes().errors(check_rows(self, X, reset=False))
 
     def _model_variances(self) -> tuple[ndarray, float]:
         """Probabilistic PCA's variance along each component, and in every other direction."""
@@ -166,6 +188,7 @@ class PCA(Reducer):
         along, across = self._model_variances()
         return self._matrix(1 / along, 1 / across)
 
+    @by_chunk
     def score_samples(self, X: Any) -> ndarray:
         """Each row's log-likelihood under probabilistic PCA."""
         along, across = self._model_variances()

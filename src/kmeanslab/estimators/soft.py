@@ -3,7 +3,7 @@ from typing import Any, Self
 from numpy import ndarray
 
 from ..cluster.soft import responsibilities
-from .base import CentreModel, all_or_nothing, check_rows
+from .base import CentreModel, all_or_nothing, by_chunk, check_rows
 
 
 class SoftKMeans(CentreModel):
@@ -55,6 +55,7 @@ class SoftKMeans(CentreModel):
         self.beta_, self.free_energy_ = details["beta"], details["free_energy"]
         return self
 
+    @by_chunk
     def predict_proba(self, X: Any) -> ndarray:
         """The responsibilities: rows × clusters, each row summing to 1."""
         return responsibilities(self._rows(X), self.cluster_centers_, self.beta_, self.metric)

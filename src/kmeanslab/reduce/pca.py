@@ -128,17 +128,19 @@ def by_krylov(scatter: Scatter, count: int, precision: type) -> tuple[ndarray, n
     return by_covariance(scatter, count, precision)
 
 
-def choose_solver(n: int, d: int, count: int, precision: type) -> Solver:
+def choose_solver(
+    n: int, d: int, count: int, precision: type, among: tuple[Solver, ...] = ()
+) -> Solver:
     """By rough times in nanoseconds."""
     size, product = _block_size(count, precision), 0.005 * np.dtype(precision).itemsize
     steps = 8 if precision is np.float32 else 14
-    times = {
+    times: dict[Solver, float] = {
         by_covariance: product * n * d * d / 2 + 0.15 * d**3,
         by_gram: (0.04 * n + 4) * n * d + 0.15 * n**3,
         by_krylov: steps * (2 * product * n * d * size + 0.1 * steps * d * size**2 + 3e5)
         + 0.5 * (steps * size) ** 3,
     }
-    return min(times, key=times.__getitem__)
+    return min(among or times, key=times.__getitem__)
 
 
 def _by_sparse_gram(scatter: Any, count: int, precision: type) -> tuple[ndarray, ndarray]:
@@ -168,46 +170,93 @@ def fix_null_axes(axes: Axes, count: int) -> Axes:
     return Axes(axes.mean, np.vstack([kept, _fix_signs(null)]), variances, axes.total_variance)
 
 
-def degrees_of_freedom(weights: ndarray, n: int) -> float:
-    """A variance's divisor, Σw − min(1, Σw²/Σw).
+def divisor_for(mass: float, typical: float) -> float:
+    """A variance's divisor, from Σw and the typical weight Σw²/Σw.
 
-    That is N − 1 for whole weights as copies, and free of the scale for weights below 1.
+    It is N − 1 for whole weights as copies, and free of the scale for weights below 1.
     """
+    return mass - min(1.0, typical) or mass
+
+
+def degrees_of_freedom(weights: ndarray, n: int) -> float:
     if not len(weights):
         return max(n - 1, 1)
     mass = float(weights.sum())
-    return mass - min(1.0, float((weights / mass * weights).sum())) or mass
+    return divisor_for(mass, float((weights / mass * weights).sum()))
+
+
+def check_count(n: int, d: int, count: int) -> None:
+    if not 0 <= count <= min(n, d):
+        raise InputError(
+            f"n_components must lie from 0 to {min(n, d)} for n_samples={n} and n_features={d}, "
+            f"not {count}"
+        )
+
+
+def precisions_for(X: ndarray) -> list[type]:
+    return [np.float32, np.float64] if X.itemsize < 8 and X.shape[1] > 16 else [np.float64]
+
+
+def solve(
+    scatter: Any,
+    n: int,
+    count: int,
+    precisions: list[type],
+    solver_for: Callable[[type], Solver],
+    divisor: float,
+) -> Axes:
+    """The axes, in the first precision that can be trusted with them."""
+    values, vectors = np.empty(0), np.empty((len(scatter.mean), 0))
+    for precision in precisions * (count > 0):
+        solver = solver_for(precision)
+        with np.errstate(invalid="ignore", over="ignore"):
+            values, vectors = solver(scatter, count, precision)
+        if solver is by_gram or values[-1] > max(SINGLE_RANGE * values[0], 1e-20 * n):
+            break
+    components = _fix_signs(np.ascontiguousarray(vectors.T))
+    return Axes(scatter.mean, components, values.clip(0) / divisor, scatter.trace() / divisor)
 
 
 def fit_pca(
     X: AnyRows, n_components: int, weights: ndarray | None = None, solver: Solver | None = None
 ) -> Axes:
     n, d = X.shape
-    if not 0 <= n_components <= min(n, d):
-        raise InputError(
-            f"n_components must lie from 0 to {min(n, d)} for n_samples={n} and n_features={d}, "
-            f"not {n_components}"
-        )
+    check_count(n, d, n_components)
     X = X if isinstance(X, ndarray) else as_other_rows(X)
     weights = as_weights(weights, n)
     check_weighted_range(X, weights)
     scaled, unit = near_one(weights)
-    values, vectors = np.empty(0), np.empty((d, 0))
     if isinstance(X, ndarray):
         scatter: Any = Scatter(frozen(X), scaled)
-        precisions = [np.float32, np.float64] if X.itemsize < 8 and d > 16 else [np.float64]
+        precisions = precisions_for(X)
     else:
         from .sparse_scatter import SparseScatter  # it loads SciPy
 
         check_room_for_centres(n_components, d, "components")
         scatter, precisions = SparseScatter(as_other_rows(X), scaled), [np.float64]
         solver = solver or _sparse_solver(n, d, n_components)
-    for precision in precisions * (n_components > 0):
-        solve = solver or choose_solver(n, d, n_components, precision)
-        with np.errstate(invalid="ignore", over="ignore"):
-            values, vectors = solve(scatter, n_components, precision)
-        if solve is by_gram or values[-1] > max(SINGLE_RANGE * values[0], 1e-20 * n):
-            break
+
+    def solver_for(precision: type) -> Solver:
+        return solver or choose_solver(n, d, n_components, precision)
+
     divisor = degrees_of_freedom(weights, n) / unit
-    components = _fix_signs(np.ascontiguousarray(vectors.T))
-    return Axes(scatter.mean, components, values.clip(0) / divisor, scatter.trace() / divisor)
+    return solve(scatter, n, n_components, precisions, solver_for, divisor)
+
+
+class Cloud:
+    """Weighted rows, as much as the class `PCA` needs to know of them."""
+
+    is_sparse = False
+
+    def __init__(self, X: AnyRows, weights: ndarray) -> None:
+        self.X, self.weights, self.is_sparse = X, weights, not isinstance(X, ndarray)
+        self.shape, n = X.shape, len(X)
+        self.count = int(np.count_nonzero(weights)) or n  # the rows that have weight
+        self.mass, self.divisor = float(weights.sum()) or n, degrees_of_freedom(weights, n)
+
+    def axes(self, count: int) -> Axes:
+        return fit_pca(self.X, count, self.weights)
+
+    def mean_error(self, axes: Axes) -> float:
+        errors = axes.errors(self.X)
+        return float(self.weights / self.mass @ errors if len(self.weights) else errors.mean())

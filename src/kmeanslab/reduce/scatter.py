@@ -1,6 +1,7 @@
 """The scatter matrix Σ w (x − mean)(x − mean)ᵀ, whole or as an operator."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
@@ -11,10 +12,11 @@ from ..kernels.threads import share
 
 
 class Scatter:
-    def __init__(self, X: ndarray, weights: ndarray) -> None:
+    def __init__(self, X: ndarray, weights: ndarray, mean: ndarray | None = None) -> None:
+        """Given the `mean` of more rows than these, it is their term of that larger scatter."""
         self.X, self.weights, self._zeros = X, weights, np.zeros(len(X), np.int32)
-        means, mass = label_means(X, self._zeros, 1, weights)
-        self.mean, self.mass = means[0], float(mass[0])
+        self.mean: Any = label_means(X, self._zeros, 1, weights)[0][0] if mean is None else mean
+        self.mass = float(weights.sum()) if len(weights) else float(len(X))
         self._trace: float | None = None
 
     def trace(self) -> float:
