@@ -3,10 +3,11 @@
 An iteration may take less time than waking a thread. So the caller leads the loop, and the helpers
 wait beside it. They signal through the array `sync`, whose first entry is the ticket counter of
 `threads.claimed`. The leader waits only for helpers that have joined the round, so one that comes
-late or never costs nothing.
+late or never costs nothing. A leader that has had to share its core starts fewer helpers next time.
 """
 
 import sys
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -18,12 +19,13 @@ from numpy import ndarray
 
 from .jit import inlined, intrinsic
 from .simd import _address
-from .threads import start_helpers, thread_count
+from .threads import free_cores, start_helpers, thread_count
 
 # Work is in nanoseconds on one core, as in `threads`.
 _WORTH_A_HELPER = 40_000  # of a round
 _TRIAL = 250_000  # a loop of small rounds first runs alone for this much, as most end by then
 _TIME_SLICE = 20_000_000  # after this much a loop pauses, so that Python can hear of Ctrl-C
+_PATIENCE = 300_000  # looks at `sync`, about 0.1 ms, before the leader gives up its core
 HELPING = 0
 _TICKET, _BUSY, _IS_OVER = range(3)
 _CLOSED = 1 << 40
@@ -50,10 +52,12 @@ def lead(work: float, is_resumed: bool, loop: Callable[..., Any], *args: Any) ->
             raise
 
     helpers = start_helpers(threads, work // _WORTH_A_HELPER, assist)
+    began, ran = time.perf_counter(), time.thread_time()
     try:
         return loop(*args, sync, _TIME_SLICE)
     finally:
         sync[_IS_OVER] = 1
+        free_cores.note(len(helpers) + 1, time.perf_counter() - began, time.thread_time() - ran)
         # Helpers touch nothing from here on, but they keep large arrays alive until they leave.
         for helper in helpers:
             if not helper.cancel() and (work > _TIME_SLICE or sync[_BUSY] < 0):
@@ -103,8 +107,11 @@ def open_round(sync: ndarray) -> None:
 @inlined
 def close_round(sync: ndarray) -> None:
     """Once the leader has found no ticket left, wait for the blocks that others are still on."""
+    looks = 0
     while _read(sync, _BUSY) > 0:
-        _yield_core()
+        looks += 1
+        if looks > _PATIENCE:  # a busy process would keep the core for milliseconds
+            _yield_core()
 
 
 @inlined

@@ -7,6 +7,8 @@ several callers at once.
 """
 
 import os
+import sys
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -72,6 +74,28 @@ def use_threads(count: int) -> Iterator[None]:
         _limit.reset(token)
 
 
+class FreeCores:
+    """The cores that this process may use, less those that other work has lately kept from it."""
+
+    MEMORY = 0.5  # seconds, after which all cores get another try
+    LEAST_LOSS = 0.016 if sys.platform == "win32" else 0.001  # there, a tick of the CPU clock
+
+    def __init__(self) -> None:
+        self.seen, self.until = 1, 0.0
+
+    def count(self) -> int:
+        return self.seen if time.perf_counter() < self.until else os.process_cpu_count() or 1
+
+    def note(self, threads: int, elapsed: float, running: float) -> None:
+        """One of so many threads, none of which slept, had a core for `running` seconds."""
+        if threads > 1 and elapsed - running > max(self.LEAST_LOSS, elapsed / 4):
+            self.seen = max(int(threads * running / elapsed), 1)
+            self.until = time.perf_counter() + self.MEMORY
+
+
+free_cores = FreeCores()
+
+
 @cache
 def _pool(process: int, size: int) -> ThreadPoolExecutor:
     # Keyed on the process, since a forked child inherits a pool but not its threads.
@@ -83,7 +107,8 @@ def start_helpers(
 ) -> list[Future[Any]]:
     """Start `function` on up to `most` threads. The caller is one of the `threads` allowed."""
     pool = _pool(os.getpid(), threads - 1)
-    return [pool.submit(function, *args) for _ in range(min(threads - 1, int(most)))]
+    count = min(min(threads, free_cores.count()) - 1, int(most))
+    return [pool.submit(function, *args) for _ in range(count)]
 
 
 def share(work: float, function: Callable[..., Any], *args: Any) -> None:
