@@ -5,6 +5,7 @@ their order in one folder. It holds examples/, a customers.csv and a photo.jpg; 
 results, if the page's code names them.
 """
 
+import doctest
 import re
 import shlex
 import shutil
@@ -17,6 +18,7 @@ from PIL import Image
 from projects import ROOT, Project, overlapping_groups
 from sklearn.datasets import load_sample_image
 
+import kmeanslab
 from kmeanslab.cli import main
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -80,6 +82,13 @@ def test_the_config_pages_example(folder):
     project.run()
     assert len(project.table("segments")) == 4 * 3 * 2 * 2 * 10
     assert (folder / "results/segments/report.html").exists()
+
+
+@pytest.mark.parametrize("name", kmeanslab.__all__)
+def test_a_public_names_docstring_has_an_example_that_works(name):
+    (example,) = doctest.DocTestFinder(recurse=False).find(getattr(kmeanslab, name))
+    failed, tried = doctest.DocTestRunner().run(example)
+    assert tried and not failed
 
 
 def test_the_researchers_tutorial_shows_the_examples_config():

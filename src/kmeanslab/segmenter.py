@@ -54,12 +54,16 @@ class Segmenter(ClusterMixin, BaseEstimator):
     truth : a column of true classes, which only score the result
     weights : a column that says how many rows each row stands for
     column_weights : how many columns a column counts as, such as {"spend": 2}
-    scale : "auto", "none", "standard", "minmax" or "robust"
-    missing : "auto", "error", "drop", "mean" or "median"
+    scale : "auto", "none", "standard", "minmax" or "robust". "auto" shortens long tails and
+        standardises, unless the columns are in one unit, as pixels are.
+    missing : "auto", "error", "drop", "mean" or "median". "auto" leaves out mostly empty columns
+        and rows, and fills the other gaps with their column's median.
     missing_values : further spellings of a gap, such as [-999]
     date_format : of dates that are text, such as "%d/%m/%Y"
     pca : fit in this many principal components
-    method : how hints are used. None is "guided", or "auto" for fewer segments than classes.
+    method : how the hints, which are the labels given to `fit`, are used. "guided" keeps their
+        classes, and "auto" seeks the lowest k-means cost. None is "guided", or "auto" for fewer
+        segments than classes.
     metric : "euclidean" or "cosine". None is "cosine" for text, and else "euclidean".
     min_size, max_size : the fewest and the most rows in a segment, as counts or as shares
     random_state : int, NumPy generator or None
@@ -130,7 +134,15 @@ class Segmenter(ClusterMixin, BaseEstimator):
 
     @all_or_nothing
     def fit(self, frame: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Find the segments. The hints y are a column's name, or a label or None for each row."""
+        """Find the segments, and return this segmenter.
+
+        Parameters
+        ----------
+        frame : a pandas or polars data frame, or a sparse matrix
+        y : earlier labels to start from, some of which may be wrong. Give a column's name, or a
+            label for each row with None where it is unknown.
+        sample_weight : how many rows each row stands for, in place of a column in `weights`
+        """
         request, settings = self._request(), self._settings()
         table = None if is_sparse(frame) else frame_table(frame)
         if isinstance(y, str):
@@ -164,16 +176,25 @@ class Segmenter(ClusterMixin, BaseEstimator):
         return self
 
     def fit_predict(self, frame: Any, y: Any = None, **arguments: Any) -> np.ndarray:
-        """`fit`, and then `labels_`."""
+        """Call `fit`, and return each row's segment as `labels_` holds it."""
         return self.fit(frame, y, **arguments).labels_
 
     def predict(self, frame: Any) -> np.ndarray:
-        """Each row's segment, or -1 if mostly empty or with no known word. It warns of drift."""
+        """The number of each new row's segment.
+
+        Columns are found by name, and gaps are filled as in the fit. A row that is mostly empty, or
+        a document with no known word, gets -1. A `UserWarning` says if the rows no longer look like
+        the fitted ones.
+        """
         result = self._assign(frame)
         return _for_all_rows(result.dataset, result.placed.labels, -1)
 
     def assign(self, frame: Any) -> pd.DataFrame:
-        """For each row: its segment's name in `cluster`, its `distance`, and `outlier`."""
+        """Like `predict`, but the result is a pandas frame with three columns.
+
+        `cluster` is the segment's name, `distance` is how far the row lies from that segment's
+        centre after scaling, and `outlier` says whether that is unusually far.
+        """
         result = self._assign(frame)
         labels = _for_all_rows(result.dataset, result.placed.labels, -1)
         columns = {

@@ -1,6 +1,5 @@
 """`guided` and `GuidedKMeans`, against the classes that the data were made or published with."""
 
-import doctest
 import json
 import tracemalloc
 
@@ -76,11 +75,6 @@ def test_passes_check_estimator():
     results = check_estimator(GuidedKMeans(), on_fail=None)
     assert len(results) > 40
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
-
-
-def test_the_docstrings_example():
-    (example,) = doctest.DocTestFinder(recurse=False).find(GuidedKMeans)
-    assert doctest.DocTestRunner().run(example) == (0, 7)
 
 
 @pytest.mark.parametrize(("X", "y"), [DIGITS, WINE, CANCER], ids=["digits", "wine", "cancer"])

@@ -23,10 +23,20 @@ _STRIP_ROWS = 128
 
 @dataclass
 class Quantized:
-    palette: np.ndarray  # (colours, 3) uint8, sRGB
-    indices: np.ndarray  # (height, width), into the palette
-    alpha: np.ndarray | None  # (height, width) as in the input; None if all is opaque
-    error: float  # the mean squared RGB distance, with pixels weighted by their opacity
+    """An image in a few colours, as `quantize` returns it. `palette[indices]` is its RGB pixels.
+
+    Attributes
+    ----------
+    palette : colours × 3, in sRGB as uint8
+    indices : height × width, each pixel's row in the palette
+    alpha : height × width, the input's opacity, or None if all of it is opaque
+    error : the mean squared RGB distance from the input, with pixels weighted by their opacity
+    """
+
+    palette: np.ndarray
+    indices: np.ndarray
+    alpha: np.ndarray | None
+    error: float
 
     @property
     def psnr(self) -> float:
@@ -51,8 +61,26 @@ def quantize(
 ) -> Quantized:
     """Redraw an image in the k colours that leave the least squared error.
 
-    `image` is a file, a Pillow image, or a uint8 array of grey, RGB or RGBA pixels. Each pixel
-    takes its nearest colour, unless `dither` is set. With no more than k colours, nothing is lost.
+    An image that has no more than k colours loses nothing.
+
+    Parameters
+    ----------
+    image : a file's path, a Pillow image, or a uint8 array of grey, RGB or RGBA pixels
+    k : the most colours, up to 4,096
+    dither : whether to use Floyd–Steinberg dithering, which turns bands into grain. Without it,
+        each pixel takes its nearest colour.
+    random_state : int, NumPy generator or None
+
+    Returns
+    -------
+    Quantized : the palette, each pixel's index in it and the error. Its `save` writes a file.
+
+    Examples
+    --------
+    >>> greys = np.array([[0, 10], [200, 210]], np.uint8)
+    >>> result = quantize(greys, 2)
+    >>> result.palette[result.indices][..., 0].tolist()
+    [[5, 5], [205, 205]]
     """
     if not is_count(k):
         raise InputError(f"k must be a whole number from 1, not {k!r}.")

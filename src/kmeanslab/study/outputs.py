@@ -46,7 +46,20 @@ class _PreparedVersion1(Prepared):
 
 
 class StudyOutputs:
-    """A `row` is any mapping with the identifying columns of runs.csv."""
+    """The data, labels and centres of a finished study, from its folder `results/STUDY`.
+
+    `rows`, `truth`, `ids` and `hints` take the name of a data set. `labels`, `centres` and
+    `history` take a row of runs.csv, which describes one fit:
+
+        study = StudyOutputs("results/demo_wine")
+        runs = pandas.read_csv(study.runs_path)
+        labels = study.labels(runs.sort_values("cost").iloc[0])
+
+    Attributes
+    ----------
+    runs_path : the path of runs.csv
+    manifest : the content of study.json, with the settings, versions and failures
+    """
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
@@ -56,15 +69,19 @@ class StudyOutputs:
         self._open = lru_cache(16)(lambda path: np.load(self._root / path))
 
     def rows(self, dataset: str) -> Any:
+        """The data set's rows as they were clustered: scaled, and before any reduction."""
         return self._prepared(dataset).rows
 
     def truth(self, dataset: str) -> np.ndarray | None:
+        """Each row's true class, or None if the data set has none."""
         return self._prepared(dataset).array("truth")
 
     def ids(self, dataset: str) -> np.ndarray | None:
+        """Each row's name, or None if the data set has no `id`."""
         return self._prepared(dataset).array("ids")
 
     def edges(self, dataset: str) -> np.ndarray | None:
+        """A graph's edges, or None for any other data set."""
         return self._prepared(dataset).array("edges")
 
     def hints(self, dataset: str, k: int, predictor: str | None = None) -> np.ndarray | None:
@@ -74,16 +91,20 @@ class StudyOutputs:
         return self._open(path)["clean"].astype(np.int32) if path else None
 
     def view(self, dataset: str) -> View:
+        """The sample of rows that the study's figures draw."""
         self._prepared(dataset)
         return View(**self._open(self._files(dataset)["view"]))
 
     def centres(self, row: Row) -> np.ndarray:
+        """A fit's centres, in the space of `rows`. The column `stored` says if they were kept."""
         return self._stored("centres", row)
 
     def labels(self, row: Row) -> np.ndarray:
+        """A fit's cluster for each of `rows`."""
         return self._stored("labels", row).astype(np.int32)
 
     def history(self, row: Row) -> np.ndarray:
+        """A fit's progress, as rows of (seconds, lowest cost so far)."""
         fit, name = self._cell(row)
         return fit["histories"][slice(*from_json(fit["cells"])[name].get("history", (0, 0)))]
 
