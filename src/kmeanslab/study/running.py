@@ -52,8 +52,19 @@ def check_unchanged(paths: Iterable[str]) -> None:
     for path in paths:
         if built_in_this_run and Path(path).resolve().is_relative_to(environment.resolve()):
             continue
-        if Path(path).stat().st_ctime_ns > start:
+        if _has_changed(Path(path), start):
             raise InputError(f"{path} changed while the workflow was running. Run it again.")
+
+
+def _has_changed(path: Path, start: int) -> bool:
+    facts = path.stat()
+    if facts.st_ctime_ns <= start:
+        return False
+    if facts.st_nlink == 1 or "site-packages" not in path.parts:
+        return True
+    # uv installs by hard links, so an install into any other environment moves the ctime too.
+    # An edit also dates the file, and an upgrade its folder.
+    return max(facts.st_mtime_ns, path.parent.stat().st_mtime_ns) > start
 
 
 def _redirect(descriptors: list[int]) -> None:
