@@ -73,7 +73,8 @@ class DistributedLloyd(BaseLloyd):
         super().__init__(rows, UNWEIGHTED, rows.on_sphere)  # type: ignore[arg-type]
         self.rows, self.centres = rows, as_centres(self.allowed(centres))
         k, d = self.centres.shape
-        rows.reserve(24 + 4 * min(k + 15, 2 * d) * (d >= 64))  # wide rows keep Elkan's bounds too
+        # Bounds, the rounded rows, and for wide rows Elkan's bounds: about what `Lloyd` keeps.
+        rows.reserve(24 + (2 * d + 32) * (d >= 8) + 4 * min(k + 15, 2 * d) * (d >= 64))
         self._recount()
 
     @property
