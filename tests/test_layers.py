@@ -61,7 +61,7 @@ def test_imports_point_down(part):
 
 WITHOUT_LINUX = """
 import os, pathlib, pkgutil, sys
-import joblib, numba, numpy, platformdirs, psutil, sklearn.base  # these ask sys.platform
+import dask, joblib, numba, numpy, platformdirs, psutil, sklearn.base  # these ask sys.platform
 
 for name in "sched_getaffinity fork getuid sysconf posix_fadvise".split():
     vars(os).pop(name, None)

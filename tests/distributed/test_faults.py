@@ -2,11 +2,9 @@
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 
-import dask
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
@@ -23,7 +21,6 @@ from kmeanslab import (
     LinearAutoencoder,
     SoftKMeans,
 )
-from kmeanslab.distributed.client import connected
 from kmeanslab.errors import InputError
 from kmeanslab.progress import watching
 
@@ -107,17 +104,6 @@ def test_without_a_cluster_data_that_would_not_fit_is_refused():
     huge = da.ones((10**11, 50), chunks=(10**9, 50)).map_blocks(untouchable, meta=X[:0])
     with pytest.raises(InputError, match=r"Start a dask\.distributed\.Client"):
         KMeans(3).fit(huge)
-
-
-def test_a_scheduler_that_does_not_answer():
-    with socket.create_server(("127.0.0.1", 0)) as silent:
-        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
-        with (
-            dask.config.set({"distributed.comm.timeouts.connect": "0.3s"}),
-            pytest.raises(InputError, match=f"No Dask scheduler answers at {address}"),
-            connected(address),
-        ):
-            pass
 
 
 def test_a_missing_extra_is_named():

@@ -14,7 +14,7 @@ from kmeanslab.io.settings import ReadSettings, format_of
 from kmeanslab.progress import announce
 from kmeanslab.report.assign_page import assign_page
 from kmeanslab.segment.model import Model
-from kmeanslab.segment.result import assign, reading_for
+from kmeanslab.segment.result import Assignment, assign, reading_for
 from kmeanslab.segment.summary import summarise_assignment
 from kmeanslab.segment.wording import percent
 
@@ -50,10 +50,14 @@ def run(
             page = assign_page(folder.title, result, typed)
             folder.describe(paths, page, summarise_assignment(result))
         wrote = [f"Wrote {', '.join(names)} in {folder.path}"]
+    return Printout(in_short(result) + wrote, dataset.notes + result.warnings)
+
+
+def in_short(result: Assignment) -> list[str]:
+    model = result.model
     before = [f"({percent(size / model.sizes.sum())} when fitted)" for size in model.sizes]
-    lines = [
-        f"Assigned {dataset.rows:,} rows. Outliers: {result.placed.outliers.sum():,}.",
+    return [
+        f"Assigned {result.sizes.sum():,} rows. Outliers: {result.outliers:,}.",
         *size_lines(model.names, result.sizes.tolist(), before),
         *([] if result.warnings else ["The rows look like those that the model was fitted to."]),
     ]
-    return Printout(lines + wrote, dataset.notes + result.warnings)

@@ -15,6 +15,7 @@ from kmeanslab.io.dataset import Dataset, listing, numbered, with_roles
 from kmeanslab.io.read import read_dataset, read_labels
 from kmeanslab.io.settings import LABEL_FILE, ReadSettings, format_of
 from kmeanslab.progress import announce
+from kmeanslab.segment.request import Request
 
 if TYPE_CHECKING:
     from kmeanslab.io.label_files import Earlier
@@ -57,14 +58,12 @@ def run(
     # Only now, so that a fault in the file is reported without waiting for Numba.
     from kmeanslab.cli import tables
     from kmeanslab.report.cluster_page import cluster_page
-    from kmeanslab.segment.request import Request
     from kmeanslab.segment.result import segment
     from kmeanslab.segment.summary import summarise
 
-    choices = {key.name: options[key.name] for key in fields(Request) if key.name != "ks"}
-    result = segment(dataset, Request(options["k"], **choices), settings, scratch, earlier)
+    result = segment(dataset, request_of(options), settings, scratch, earlier)
     result.warnings = [spell(warning) for warning in result.warnings]
-    analysis, lines = result.analysis, _in_short(result)
+    analysis, lines = result.analysis, in_short(result)
     added = [tables.placement(analysis.placed, analysis.names)]
     added += tables.hints_and_memberships(analysis)
     if folder.path == DASH:
@@ -82,7 +81,12 @@ def run(
     return Printout(lines, result.notes + result.warnings)
 
 
-def _in_short(result: Segmentation) -> list[str]:
+def request_of(options: dict[str, Any]) -> Request:
+    choices = {key.name: options[key.name] for key in fields(Request) if key.name != "ks"}
+    return Request(options["k"], **choices)
+
+
+def in_short(result: Segmentation) -> list[str]:
     from kmeanslab.segment.wording import sparse_columns
 
     analysis, profile, findings = result.analysis, result.profile, result.findings
@@ -97,7 +101,7 @@ def _in_short(result: Segmentation) -> list[str]:
     columns = sparse_columns(result.dataset) if result.dataset.is_sparse else listing(names, 12)
     return [
         *first,
-        f"Clustered {len(analysis.Z):,} rows on {columns}.",
+        f"Clustered {profile.sizes.sum():,} rows on {columns}.",
         f"\nK = {k}, cost {analysis.fit.cost:.7g}, "
         f"{profile.explained:.1%} of the variance explained",
         *size_lines(

@@ -67,13 +67,19 @@ def output_options(ending: str) -> Callable[[Any], Any]:
     force = click.option(
         "--force", is_flag=True, help="Replace another input's results, or files of the same names."
     )
-    return lambda command: out(form(force(command)))
+    scheduler = click.option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Let this Dask cluster read a Parquet folder, and write the labels as Parquet parts.",
+    )
+    return lambda command: out(form(force(scheduler(command))))
 
 
 def run_job(context: click.Context, module: str, files: tuple[Path, ...], **reading: Any) -> None:
     """Call `run` of a module here, which is loaded only now, so that --help is quick."""
     options, spell = context.params, partial(as_options, command=context.command)
     given = {f.name: options[f.name] for f in fields(ReadSettings) if f.name in options}
+    module = module if options["scheduler"] is None else "distributed_job"
     try:
         with showing_progress(), as_files(files) as paths:
             run = import_module(f"kmeanslab.cli.{module}").run
@@ -96,6 +102,7 @@ def _retype(context: click.Context) -> str:
         if context.get_parameter_source(name) is ParameterSource.DEFAULT or name in (
             "out",
             "force",
+            "scheduler",
         ):
             continue
         if isinstance(option, click.Argument):

@@ -35,12 +35,17 @@ def _six_digits(distances: np.ndarray) -> np.ndarray:
     return np.rint(distances * powers) / powers
 
 
+def disagreement(count: int, disputed: np.ndarray, margins: np.ndarray) -> Added:
+    column = np.full(count, np.nan)
+    column[disputed] = margins.round(4)
+    return ["disagreement"], lambda rows: [pa.array(column[rows], from_pandas=True)]
+
+
 def hints_and_memberships(analysis: Analysis) -> list[Added]:
     added: list[Added] = []
     if analysis.hinted:
-        margins = np.full(len(analysis.Z), np.nan)
-        margins[analysis.hinted.disputed] = analysis.hinted.margins.round(4)
-        added.append((["disagreement"], lambda rows: [pa.array(margins[rows], from_pandas=True)]))
+        hinted = analysis.hinted
+        added.append(disagreement(len(analysis.Z), hinted.disputed, hinted.margins))
 
     def memberships(rows: slice) -> list[pa.Array]:
         if analysis.memberships is None:
@@ -67,6 +72,13 @@ def write_labels(path: Path, dataset: Dataset, added: list[Added]) -> None:
     check_fits(path.suffix[1:], dataset.rows_in_file, len(names))
     size = max(_FEWEST_BATCH_ROWS, _BATCH_CELLS // len(names))
     write_rows(path, names, _batches(dataset, cells, added, size))
+
+
+def write_beside(path: Path, cells: pa.Table, dataset: Dataset, added: list[Added]) -> None:
+    """`write_labels` for one part of many. The cells keep their types, so that all parts agree."""
+    new = [name for names, _ in added for name in names]
+    names = _make_way(cells.column_names, new, []) + new
+    write_rows(path, names, _batches(dataset, cells, added, len(cells)))
 
 
 def write_centres(path: Path, result: Segmentation) -> None:

@@ -101,7 +101,7 @@ def _checked_rows(
 
     # Chunks that the user keeps on the workers are used where they lie, if the kernels take them.
     is_held = client is not None and isinstance(X.dask.get((X.name, 0, 0)), Future)
-    facts = survey(X) if is_held and not on_sphere else None
+    facts = survey(X) if is_held else None
     if facts is None or not facts[:, _IS_READY].all():
         X = hold(partial(_prepare, on_sphere=on_sphere), X)
         facts = survey(X)
@@ -139,7 +139,9 @@ def _survey(X: ndarray, on_sphere: bool) -> ndarray:
         facts[0, _IS_FAULTY] = bool(_fault(X := as_rows(X, check=False)))
         is_tiny = abs(X.item(0)) < SMALLEST_SCALE
         facts[0, _MAGNITUDE] = _largest(X) if is_tiny else abs(X.item(0))
-        facts[0, _ZERO_ROWS] = on_sphere and not X.any(axis=1).all()
+        if on_sphere and not facts[0, _IS_FAULTY]:
+            unit, is_zero = to_sphere(X)
+            facts[0, [_IS_READY, _ZERO_ROWS]] = unit is X, is_zero.any()
     return facts
 
 

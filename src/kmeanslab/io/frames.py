@@ -14,6 +14,8 @@ from kmeanslab.io.write import to_arrow
 
 def frame_table(frame: Any) -> Table:
     """Rows are counted from 0. A matrix gets the headings x1, x2 and so on."""
+    if type(frame).__module__.startswith("dask."):
+        raise InputError("this can't work on Dask's workers. Use `kmeanslab cluster --scheduler`.")
     if hasattr(frame, "iloc") and frame.ndim == 2:
         columns = [to_arrow(column) for _, column in frame.items()]
         cells = pa.table(columns, names=[str(name) for name in frame.columns])

@@ -1,6 +1,8 @@
 """Parquet files and folders, whose columns come with their types."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -59,6 +61,11 @@ def _read_cells(path: Path) -> pa.Table:
     if not path.is_dir():
         with parquet.ParquetFile(path) as file:
             return file.read()
+    return open_folder(path, parts, files).to_table()
+
+
+def open_folder(path: Path, parts: list[Path], files: Iterable[Any]) -> dataset.Dataset:
+    """`files` are the parts' footers. No rows are read."""
     if (path / "_delta_log").exists():
         raise InputError("it is a Delta table, whose parts may hold deleted rows. Export it first.")
 
@@ -70,7 +77,7 @@ def _read_cells(path: Path) -> pa.Table:
     schema = pa.unify_schemas(schemas, promote_options="permissive")
     return dataset.FileSystemDataset(
         list(folder.get_fragments()), schema, folder.format, folder.filesystem
-    ).to_table()
+    )
 
 
 def _vector_length(column: pa.ChunkedArray, tensor: bool) -> int | None:

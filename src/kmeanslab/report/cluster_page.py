@@ -33,7 +33,7 @@ HELPERS: dict[str, Any] = {
 
 def cluster_page(title: str, result: Segmentation, command: str, has_files: bool = True) -> str:
     """`command` repeats the result. `has_files` says whether tables lie beside the page."""
-    profile, analysis, far = result.profile, result.analysis, result.analysis.placed.outliers
+    profile, analysis = result.profile, result.analysis
     return render(
         "cluster.html",
         title=title,
@@ -46,7 +46,7 @@ def cluster_page(title: str, result: Segmentation, command: str, has_files: bool
         names=analysis.names,
         shown=profile.shown,
         sparse_columns=result.dataset.is_sparse and sparse_columns(result.dataset),
-        outliers=int(far.sum()),
+        outliers=analysis.model.outliers,
         heaviest=np.argsort(-profile.influence, kind="stable")[:MOST_COLUMNS],
         scatter=cluster_map(result),
         hints=result.hints and _crosstab(result.hints, profile.shown),

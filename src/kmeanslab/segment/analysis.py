@@ -145,7 +145,7 @@ def analyse(
     if (filled := np.count_nonzero(sizes)) < k:
         notes.append(f"Only {filled} of the {k} clusters exist: no row is nearest to the others.")
     distances = distances_to(Z, fit.centres, fit.labels, metric)
-    limits = _outlier_limits(distances, fit, far)
+    limits = outlier_limits(distances, fit, far)
     placed = placed_at(fit.labels, distances, limits, zeros)
     model = Model(
         encoding,
@@ -281,7 +281,7 @@ def _number_by_size(
     return replace(fit, centres=centres, labels=labels, cost=cost)
 
 
-def _outlier_limits(distances: ndarray, fit: Clustering, far: ndarray) -> ndarray:
+def outlier_limits(distances: ndarray, fit: Clustering, far: ndarray) -> ndarray:
     """Tukey's outer fence on each cluster's distances, but no tighter than that on all of them."""
 
     def fence(values: ndarray) -> float:

@@ -83,7 +83,12 @@ def segment(
     earlier: Earlier | None = None,
 ) -> Segmentation:
     """Find and describe the segments of a data set that was read with `settings`."""
-    analysis = analyse(dataset, request, settings, scratch)
+    return describe(dataset, analyse(dataset, request, settings, scratch), settings, earlier)
+
+
+def describe(
+    dataset: Dataset, analysis: Analysis, settings: ReadSettings, earlier: Earlier | None = None
+) -> Segmentation:
     announce("writing")
     described, hinted = profile(dataset, analysis, settings), analysis.hinted
     rows = sample_rows(dataset.rows, SAMPLE_ROWS)
@@ -124,6 +129,7 @@ class Assignment:
     model: Model
     placed: Placed
     sizes: np.ndarray
+    outliers: int
     shifts: list[Shift]  # one for each feature; none for sparse rows
     others: list[Measure]  # of the columns that the model does not use
     warnings: list[str]  # of drift
@@ -164,4 +170,4 @@ def assign(model: Model, dataset: Dataset, settings: ReadSettings) -> Assignment
     rows = sample_rows(n, MOST_ROWS)
     groups = Groups(placed.labels[rows], np.ones(len(placed.labels[rows])), k)
     others = measure_others(dataset, settings, groups, rows)
-    return Assignment(dataset, model, placed, sizes, shifts, others, warnings)
+    return Assignment(dataset, model, placed, sizes, outliers, shifts, others, warnings)
