@@ -1,5 +1,6 @@
 """Hard k-means from start to finish."""
 
+from dataclasses import replace
 from functools import cmp_to_key
 from typing import Any
 
@@ -12,11 +13,14 @@ from .one_column import optimal_centres
 from .problem import Problem
 from .result import Clustering, History
 from .rows import take_points
-from .search import descend, paper_move, search
+from .sample import sampled
+from .search import hasten, paper_move, search
 from .seeding import seed
 from .sizes import Limits, SizedLloyd, size_limits
 
 MANY_CLUSTERS = 20  # with fewer, a second search within the limits on size gains little
+FEW_ROWS = 100  # with no more, single rows make many local minima, and a long search is cheap
+QUICK_EFFORT, QUICK_ITERATIONS = 0.2, 2
 
 
 def canonical_order(centres: ndarray) -> ndarray:
@@ -57,12 +61,7 @@ def fit_distinct_rows(problem: Problem, init: Any = "") -> Clustering | None:
 
 
 def _improve(
-    state: BaseLloyd,
-    problem: Problem,
-    history: History,
-    split_merge: bool | str,
-    max_iter: int,
-    least_shift: float,
+    state: BaseLloyd, problem: Problem, split_merge: bool | str, max_iter: int, least_shift: float
 ) -> None:
     if split_merge == "paper":
         state.run(max_iter, least_shift)
@@ -70,32 +69,49 @@ def _improve(
             state.allowed(paper_move(state.X, state.weights, state.centres, state.labels))
         )
     elif split_merge:
-        descend(state, history, max_iter)
-        search(state, problem.rng, history, max_iter)
-    state.settle(max_iter, least_shift)
+        effort = QUICK_EFFORT if split_merge == "quick" else 1 if len(state.X) > FEW_ROWS else 4
+        hasten(state, min(max_iter, QUICK_ITERATIONS if effort < 1 else 5))
+        search(state, problem.rng, problem.history, max_iter, effort)
+
+
+def _explore(
+    problem: Problem, init: Any, split_merge: bool | str, max_iter: int, least_shift: float
+) -> tuple[ndarray, BaseLloyd]:
+    """The start, and a state on all rows that lacks only its last iterations.
+
+    A search mends a poor start, so samples will do for it and for the seeding.
+    """
+    part = problem
+    if split_merge in (True, "quick") and isinstance(init, str) and init == "k-means++":
+        n, k = len(problem.X), problem.k
+        rows = max(100 * k, 5000) if split_merge == "quick" else max(300 * k, 20_000, n // 16)
+        part = sampled(problem, rows)
+        start = start_centres(sampled(part, min(8 * k, 2 * k + 2000) + 1000), "plain")
+    else:
+        start = start_centres(problem, init)
+    state = part.lloyd(start)
+    if split_merge is True and not isinstance(init, str):
+        state.run(max_iter, least_shift)  # so that the search can only improve on plain Lloyd
+    _improve(state, part, split_merge, max_iter, least_shift)
+    if part is not problem:
+        state = problem.lloyd(state.centres)
+        cost = float(state.row_costs().sum())
+        problem.history.note(cost, "iterating")
+        hasten(state, min(max_iter, QUICK_ITERATIONS) if split_merge == "quick" else max_iter, cost)
+    return start, state
 
 
 def _improve_within(
-    limits: Limits,
-    centres: ndarray,
-    problem: Problem,
-    split_merge: bool | str,
-    max_iter: int,
-    least_shift: float,
+    limits: Limits, free: BaseLloyd, problem: Problem, split_merge: bool | str, max_iter: int
 ) -> BaseLloyd:
-    """Search without the limits first, which is about ten times cheaper."""
-    searches_again = False
-    if split_merge:
-        free = problem.lloyd(centres)
-        _improve(free, problem, History(problem.history.unit), split_merge, max_iter, least_shift)
-        centres = free.centres
-        searches_again = split_merge is True and not limits.are_met(free.labels, problem.k)
-        del free
-    state = SizedLloyd(problem.X, centres, problem.weights, problem.on_sphere, limits)
-    if searches_again and problem.k >= MANY_CLUSTERS:
-        descend(state, problem.history, max_iter)
-        search(state, problem.rng, problem.history, max_iter, effort=1)
-    state.settle(max_iter, least_shift)
+    """Go on from a search without the limits, which is about ten times cheaper."""
+    state = SizedLloyd(problem.X, free.centres, problem.weights, problem.on_sphere, limits)
+    if (
+        split_merge is True
+        and problem.k >= MANY_CLUSTERS
+        and not limits.are_met(free.labels, problem.k)
+    ):
+        _improve(state, problem, split_merge, max_iter, -1.0)
     return state
 
 
@@ -107,12 +123,17 @@ def _fit_once(
     least_shift: float,
     limits: Limits | None,
 ) -> Clustering:
-    start, settings = start_centres(problem, init), (split_merge, max_iter, least_shift)
     if limits is None:
-        state = problem.lloyd(start)
-        _improve(state, problem, problem.history, *settings)
+        start, state = _explore(problem, init, split_merge, max_iter, least_shift)
+    elif split_merge:
+        unlimited = replace(problem, seed=problem.rng, history=History(problem.history.unit))
+        start, state = _explore(unlimited, init, split_merge, max_iter, least_shift)
+        state = _improve_within(limits, state, problem, split_merge, max_iter)
     else:
-        state = _improve_within(limits, start, problem, *settings)
+        start = start_centres(problem, init)
+        state = SizedLloyd(problem.X, start, problem.weights, problem.on_sphere, limits)
+    if split_merge != "quick":
+        state.settle(max_iter, least_shift)
     if isinstance(init, str):
         state.select(canonical_order(state.centres))
     elif split_merge:
@@ -146,13 +167,13 @@ def fit(
     limits = size_limits(len(problem.X), problem.k, min_size, max_size)
     if limits is None and (exact := fit_distinct_rows(problem, init)):
         return exact
-    is_free_search = limits is None and split_merge is True and isinstance(init, str)
+    is_free_search = limits is None and split_merge in (True, "quick") and isinstance(init, str)
     if is_free_search and (optimum := optimal_centres(problem)) is not None:
         init, split_merge = optimum, False
     least_shift = tol * mean_variance(problem.X, problem.weights) if tol else -1.0
     if n_init == "auto":  # as in scikit-learn
         n_init = 10 if callable(init) or (isinstance(init, str) and init == "random") else 1
-    is_random = isinstance(init, str) or callable(init) or split_merge is True
+    is_random = isinstance(init, str) or callable(init) or split_merge in (True, "quick")
     runs = int(n_init) if is_random else 1
     fits = (
         _fit_once(problem, init, split_merge, max_iter, least_shift, limits) for _ in range(runs)

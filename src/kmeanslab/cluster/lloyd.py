@@ -111,10 +111,6 @@ class BaseLloyd(ABC):
     def move_to(self, targets: ndarray) -> int:
         """Put the centres at any `allowed` points. Count the rows that change cluster."""
 
-    @abstractmethod
-    def removal_costs(self) -> ndarray:
-        """Roughly, and in any unit, what each centre's rows would lose at their runners-up."""
-
     def allowed(self, points: ndarray) -> ndarray:
         """The nearest points at which centres may lie."""
         return directions(points) if self.on_sphere else points
@@ -133,6 +129,11 @@ class BaseLloyd(ABC):
 
     def _means(self) -> tuple[ndarray, ndarray]:
         return label_means(self.X, self.labels, len(self.centres), self.weights)
+
+    def means(self) -> tuple[ndarray, ndarray]:
+        """Each cluster's mean and weight, perhaps roughly. An empty one keeps its centre."""
+        means, mass = self._means()
+        return np.where(mass[:, None] > 0, means, self.centres), mass
 
     def _rounding(self) -> float:
         return self.ROUNDING**2 * sum(squared_norms(self.centres))
@@ -165,8 +166,18 @@ class BaseLloyd(ABC):
             announce("iterating")
         return done, False
 
-    def run(self, max_iter: int = 300, least_shift: float = -1.0, least_gain: float = -1.0) -> None:
-        """Iterate until no row moves, or an update's squared shift or its gain is that small."""
+    def run(
+        self,
+        max_iter: int = 300,
+        least_shift: float = -1.0,
+        least_gain: float = -1.0,
+        momentum: float = 0.0,
+    ) -> None:
+        """Iterate until no row moves, or an update's squared shift or its gain is that small.
+
+        With `momentum`, a state may carry each centre past its mean, by that share of the mean's
+        last step. That gets further in a few iterations, but need not end on the means.
+        """
         done, self.converged = self._iterate(max_iter, least_shift, least_gain, self._rounding())
         # As in scikit-learn, the update that would change nothing counts too.
         self.n_iter = max(self.n_iter, min(done + self.converged, max_iter))
@@ -187,7 +198,6 @@ class Lloyd(BaseLloyd):
     """For dense rows. The bounds outlast every edit."""
 
     X: ndarray
-    overshoot = 0.0  # the share of each step by which the centres pass their means
 
     def __init__(
         self, X: ndarray, centres: ndarray, weights: ndarray, on_sphere: bool = False
@@ -236,6 +246,12 @@ class Lloyd(BaseLloyd):
         self._reassign()
         return lloyd.apply_moves(self.X, self.weights, self.bounds, self.totals)
 
+    def means(self) -> tuple[ndarray, ndarray]:
+        mass = self.totals[:, -2] * (self.totals[:, -1] > 0)
+        means = self.centres.copy()
+        np.divide(self.totals[:, :-2], mass[:, None], out=means, where=mass[:, None] > 0)
+        return means, np.maximum(mass, 0)
+
     def _means(self) -> tuple[ndarray, ndarray]:
         """Running totals are exact enough for unit rows that all weigh the same."""
         if not self.on_sphere or len(self.weights) or self.X.size <= lloyd.FEW_VALUES:
@@ -243,8 +259,14 @@ class Lloyd(BaseLloyd):
         mass = self.totals[:, -1].copy()
         return self.totals[:, :-2] / np.maximum(mass, 1)[:, None], mass
 
-    def run(self, max_iter: int = 300, least_shift: float = -1.0, least_gain: float = -1.0) -> None:
-        if self.on_sphere:
+    def run(
+        self,
+        max_iter: int = 300,
+        least_shift: float = -1.0,
+        least_gain: float = -1.0,
+        momentum: float = 0.0,
+    ) -> None:
+        if self.on_sphere and not momentum:
             super().run(max_iter, least_shift, least_gain)
             self.progress[lloyd.ITERATIONS] = min(self.n_iter, max_iter - 1)
         elif has_far_centre(self.X, norms := squared_norms(self.centres)):
@@ -254,13 +276,16 @@ class Lloyd(BaseLloyd):
             self.progress[lloyd.ITERATIONS] = done
             self.n_iter, self.converged = max(self.n_iter, done), False
         else:
-            self._run_fast(max_iter, least_shift, least_gain, self.ROUNDING**2 * sum(norms))
+            self._run_fast(
+                max_iter, least_shift, least_gain, momentum, self.ROUNDING**2 * sum(norms)
+            )
 
     def _run_fast(
-        self, max_iter: int, least_shift: float, least_gain: float, rounding: float
+        self, max_iter: int, least_shift: float, least_gain: float, momentum: float, rounding: float
     ) -> None:
         """`_iterate` in compiled code, on running totals."""
         progress, means = self.progress, np.empty_like(self.centres)
+        last_means = self.centres.copy() if momentum else means
         progress[:], reason = (0, np.inf, np.inf), None
         costs = _Descent(self)
         while True:
@@ -272,6 +297,7 @@ class Lloyd(BaseLloyd):
                 self.weights,
                 self.centres,
                 means,
+                last_means,
                 self.totals,
                 self.peaks,
                 self.frame,
@@ -281,7 +307,8 @@ class Lloyd(BaseLloyd):
                 max_iter,
                 max(least_shift, rounding),
                 least_gain,
-                self.overshoot,
+                momentum,
+                self.on_sphere,
             )
             may_be_rounding = (
                 reason == lloyd.STOPPED
@@ -299,7 +326,7 @@ class Lloyd(BaseLloyd):
                 fill_empty(self.X, self.weights, means, self.labels, empty)
                 self.totals[empty] = 0
                 self.peaks[empty] = 0
-                self.move_to(means)
+                self.move_to(self.allowed(means))
                 progress[:] = progress[lloyd.ITERATIONS] + 1, np.inf, np.inf
                 if not costs.fell():
                     break
@@ -341,7 +368,3 @@ class Lloyd(BaseLloyd):
         del self.groups  # the old ones go before the new ones come
         self.groups = _new_groups(self.X, k, self.frame)
         self.move_to(targets)
-
-    def removal_costs(self) -> ndarray:
-        self._reassign(scan_all=True)
-        return bounds.sum_margins(len(self.X), self.weights, self.bounds, len(self.centres))

@@ -62,6 +62,15 @@ def _one_of(choices: tuple[str, ...]) -> Setting:
     return Setting(choices[0], " or ".join(choices), lambda value: str(value) in choices)
 
 
+def _moves(*words: str) -> Setting:
+    *others, last = "true", "false", *(f'"{word}"' for word in words)
+    return Setting(
+        True,
+        f"{', '.join(others)} or {last}",
+        lambda v: str(v) in ("True", "False", *words) and v not in ("True", "False"),
+    )
+
+
 def _size(least: int) -> Setting:
     def is_valid(value: Any) -> bool:
         is_share = _is_number(value) and not isinstance(value, Integral) and 0 < value <= 1
@@ -84,15 +93,12 @@ def _alpha(accepts: str, is_low_enough: Callable[[float], bool]) -> dict[str, Se
 _METRIC = {"metric": _one_of(METRICS)}
 _SEARCH = {
     "init": Setting("k-means++", f"{', '.join(STARTS)} or an array of centres", _is_start),
-    "split_merge": Setting(
-        True,
-        'true, false or "paper"',
-        lambda v: str(v) in ("True", "False", "paper") and v not in ("True", "False"),
-    ),
+    "split_merge": _moves("paper"),
     "max_iter": _count(300),
 }
 _HARD = {
     **_SEARCH,
+    "split_merge": _moves("quick", "paper"),
     "n_init": Setting(
         1, 'a whole number from 1, or "auto"', lambda v: is_count(v) or str(v) == "auto"
     ),

@@ -1,31 +1,36 @@
-"""Split-and-merge: moves that take Lloyd out of a local minimum."""
+"""Split-and-merge: moves that take Lloyd out of a local minimum.
+
+docs/algorithms.md describes the search.
+"""
 
 import numpy as np
 from numpy import ndarray
 
-from ..arrays import frozen
-from ..kernels.moves import pick_rows
+from ..kernels.moves import Merges, find_partners, merge_cheapest, pick_rows
+from ..kernels.threads import share
 from .assign import (
     all_distances,
     distinct_rows,
     earlier_gaps,
     label_means,
     own_distances,
-    scan_work,
 )
 from .lloyd import BaseLloyd
 from .result import History
 from .rows import AnyRows, take_points
 
-DEPTH = 5  # clusters split at a time, at first
-LEAST_GAIN = 3e-4  # a round that gains a smaller share of the cost counts as a failure
+ROUNDS = 6  # at k = 25. More clusters need fewer, since each round then makes many moves.
+ITERATIONS = 7  # of Lloyd after each split and each merge
+MOMENTUM = 0.5
+FIRST_DEPTH, LAST_DEPTH = 0.25, 0.05  # the share of the clusters that a round splits
+GREAT_GAIN = 0.02  # a round that gains this share of the cost is repeated
+SAME_MINIMUM = 3e-5  # costs that differ by a smaller share
 LOOSE = 1e-4  # Lloyd stops when an update gains less than this share of one cluster's cost
-STEP = 0.05  # a new centre starts this share of the way from its parent to a row
-# After a failure, the clusters to split and to remove are ranked with this much Gumbel noise on the
-# logarithms of their scores, so that the next round tries something else.
-SPLIT_NOISE, MERGE_NOISE = 0.3, 0.1
+STEP = 0.1  # a new centre starts this share of the way from its parent to a row
+# After the first round, the clusters to split and to merge are ranked with this much Gumbel noise
+# on the logarithms of their scores, so that each round tries something else.
+SPLIT_NOISE, MERGE_NOISE = 0.4, 0.1
 WALK = 0.01  # the search goes on from a worse state if it is within this share of the best
-CHEAP_SCAN = 2e6  # nanoseconds; below it, rounds are cheap and the search is more patient
 
 
 def paper_move(X: AnyRows, weights: ndarray, centres: ndarray, labels: ndarray) -> ndarray:
@@ -73,32 +78,26 @@ def _split(
 
 
 def _merge(state: BaseLloyd, count: int, noise: float, rng: np.random.Generator) -> None:
-    """Remove the centres that are missed least. Each one's nearest neighbour stays, to stand in."""
-    centres = state.centres
-    kept, shielded = np.ones(len(centres), bool), np.zeros(len(centres), bool)
-    losses = state.removal_costs() * np.exp(noise * rng.gumbel(size=len(centres)))
-    for centre in np.argsort(losses, kind="stable"):
-        if shielded[centre]:
-            continue
-        kept[centre] = False
-        if (count := count - 1) == 0:
-            break
-        gaps = all_distances(frozen(centres[centre : centre + 1]), centres)[0]
-        shielded[np.where(kept, gaps, np.inf).argmin()] = True
-    state.select(np.flatnonzero(kept))
+    """Merge the pairs of clusters that raise the cost least."""
+    means, mass = state.means()
+    k, d = means.shape
+    bias = np.exp(noise * rng.gumbel(size=k))
+    merges = Merges(bias, np.zeros(k, np.int64), np.empty(k), np.zeros(k, np.int64))
+    share(k * k * (4 + d / 6), find_partners, means, mass, merges)
+    merge_cheapest(means, mass, merges, count)
+    is_merged = (merges.changed_at > 0) & (merges.partners >= 0)
+    state.select(np.flatnonzero(merges.changed_at == 0), means[is_merged])
 
 
-def descend(state: BaseLloyd, history: History, max_iter: int = 300) -> float:
-    """Run Lloyd until it gains little, and return the cost. Most of the gain comes early."""
-    cost = float(state.row_costs().sum())
-    history.note(cost, "iterating")
-    for least_gain in (100 * LOOSE, LOOSE):
-        state.run(max_iter, least_gain=least_gain * cost / len(state.centres))
-        cost = float(state.row_costs().sum())
-        history.note(cost, "iterating")
-        if state.converged:
-            break
-    return cost
+def hasten(state: BaseLloyd, iterations: int, cost: float = 0.0) -> None:
+    """A few iterations with momentum, or fewer if they gain next to nothing of that cost."""
+    state.run(iterations, least_gain=LOOSE * cost / len(state.centres), momentum=MOMENTUM)
+
+
+def _depths(k: int, rounds: int) -> list[int]:
+    """How many clusters each round splits: many while there is much to mend, and then few."""
+    first, last = FIRST_DEPTH * k + 2, LAST_DEPTH * k + 1
+    return [round(first * (last / first) ** (r / max(rounds - 1, 1))) for r in range(rounds)]
 
 
 def search(
@@ -106,31 +105,35 @@ def search(
     rng: np.random.Generator,
     history: History,
     max_iter: int = 300,
-    effort: int = 2,
-) -> None:
-    """Split, run Lloyd, merge, run Lloyd, until that stops paying. End in the best state seen.
+    effort: float = 1,
+) -> float:
+    """Split, iterate, merge and iterate, in rounds. End in the best state seen, and give its cost.
 
-    `effort` multiplies the number of rounds that may fail, where rounds are cheap.
+    `effort` multiplies the number of rounds, and lets each iterate for longer.
     """
-    X, weights, k = state.X, state.weights, len(state.centres)
-    deepest = min(DEPTH, k, len(distinct_rows(X, weights, k + DEPTH)) - k)
-    patience = DEPTH * (effort if scan_work(X, k) < CHEAP_SCAN else 1)
+    k = len(state.centres)
+    depths = _depths(k, max(1, round(ROUNDS * effort * (25 / max(k, 10)) ** 0.25)))
+    deepest = min(k, len(distinct_rows(state.X, state.weights, k + depths[0])) - k)
+    iterations = min(max_iter, round(ITERATIONS * effort**0.7))
     costs = state.row_costs()
     best_cost = cost = float(costs.sum())
-    best_centres, failures = state.centres.copy(), 0
-    while k > 1 and deepest > 0 and patience > 0:
-        count, least_gain = deepest - failures % deepest, LOOSE * best_cost / k
-        _split(state, costs, count, SPLIT_NOISE * (failures > 0), rng)
-        state.run(max_iter, least_gain=least_gain)
-        _merge(state, count, MERGE_NOISE * (failures > 0), rng)
-        state.run(max_iter, least_gain=least_gain)
+    history.note(cost, "iterating")
+    best_centres, done, returns = state.centres.copy(), 0, 0
+    # Falling back into the same minimum suggests that there are few others.
+    while k > 1 and deepest > 0 and done < len(depths) and returns < effort * (1 + (k > 4)):
+        count = min(depths[done], deepest)
+        _split(state, costs, count, SPLIT_NOISE * (done > 0), rng)
+        hasten(state, iterations, best_cost)
+        _merge(state, count, MERGE_NOISE * (done > 0), rng)
+        hasten(state, iterations, best_cost)
         costs = state.row_costs()
         cost = float(costs.sum())
         history.note(cost, "searching")
-        if cost >= best_cost * (1 - LEAST_GAIN):
-            failures += 1
-            # Falling back into the same minimum suggests that there are few others.
-            patience -= 2 if abs(cost - best_cost) <= 1e-9 * best_cost else 1
+        done += effort < 1 or cost >= best_cost * (1 - GREAT_GAIN)
+        if abs(cost - best_cost) <= SAME_MINIMUM * best_cost:
+            returns += 1
+        elif cost < best_cost:
+            returns = 0
         if cost < best_cost:
             best_cost, best_centres = cost, state.centres.copy()
         elif cost > best_cost * (1 + WALK):
@@ -138,3 +141,4 @@ def search(
             costs, cost = state.row_costs(), best_cost
     if cost > best_cost:
         state.move_to(best_centres)
+    return best_cost

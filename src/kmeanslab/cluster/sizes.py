@@ -71,17 +71,14 @@ def _no_members(n: int, k: int) -> transport.Members:
     )
 
 
-def cheapest_assignment(
-    costs: ndarray, limits: Limits, prices: ndarray
-) -> tuple[ndarray, ndarray, ndarray]:
-    """The optimal labels for costs of rows × clusters, the prices that prove it, and the margins.
+def cheapest_assignment(costs: ndarray, limits: Limits, prices: ndarray) -> tuple[ndarray, ndarray]:
+    """The optimal labels for costs of rows × clusters, and the prices that prove it.
 
-    Any `prices` will do for a start, and those of similar costs save most of the work. A row's
-    margin is how much dearer its second choice was at the start.
+    Any `prices` will do for a start, and those of similar costs save most of the work.
     """
     (n, k), (least, most) = costs.shape, limits
-    labels, margins = np.empty(n, np.int32), np.empty(n)
-    transport.cheapest_labels(costs, prices, labels, margins)
+    labels = np.empty(n, np.int32)
+    transport.cheapest_labels(costs, prices, labels)
     sizes = np.bincount(labels, minlength=k)
     quotas = np.where(prices > 0, most, np.where(prices < 0, least, sizes.clip(least, most)))
     net = transport.Network(
@@ -96,7 +93,7 @@ def cheapest_assignment(
         transport.balance(costs, least, most, labels, _no_members(n, k), net)
     prices = net.prices[:k] - net.prices[k]
     prices[(least < quotas) & (quotas < most)] = 0  # which they are, but for rounding
-    return labels, prices, margins
+    return labels, prices
 
 
 class SizedLloyd(BaseLloyd):
@@ -119,7 +116,7 @@ class SizedLloyd(BaseLloyd):
         limits = Limits(self.limits.least * self.k // len(targets), self.limits.most)
         if np.abs(self.prices).max() > 1e6 * costs[:, 0].mean():
             self.prices[:] = 0  # those of a far start would drown the costs in rounding
-        self.labels, self.prices, self.margins = cheapest_assignment(costs, limits, self.prices)
+        self.labels, self.prices = cheapest_assignment(costs, limits, self.prices)
         return len(self._moved_since(before))
 
     def select(self, kept: ndarray, added: ndarray | None = None) -> None:
@@ -129,9 +126,6 @@ class SizedLloyd(BaseLloyd):
             self.prices = np.append(self.prices, self.prices[parents])
         self.labels = np.zeros_like(self.labels)
         super().select(kept, added)
-
-    def removal_costs(self) -> ndarray:
-        return np.bincount(self.labels, self.margins, len(self.centres))
 
 
 def assign_within(

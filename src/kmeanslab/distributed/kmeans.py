@@ -108,6 +108,8 @@ def fit_rows(
         found = run.on_sample(partial(kmeans.fit, init=init, **settings))
         if len(run.sample.X) == len(run.rows):
             return replace(run.score(found.centres), n_iter=found.n_iter, details=found.details)
+        if split_merge == "quick":
+            max_iter = min(max_iter, kmeans.QUICK_ITERATIONS)
         result = run.descend(found.centres, max_iter, tol)
         if isinstance(init, str) and not result.details:
             result.centres = result.centres[kmeans.canonical_order(result.centres)]

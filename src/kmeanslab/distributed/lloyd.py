@@ -122,6 +122,3 @@ class DistributedLloyd(BaseLloyd):
     def row_costs(self) -> ndarray:
         """Summed for each cluster."""
         return passes.costs_and_mass(self.rows, self.centres, self._labeller)[0]
-
-    def removal_costs(self) -> ndarray:
-        raise NotImplementedError("the search works on a sample")

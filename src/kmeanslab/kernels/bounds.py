@@ -13,11 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from .exact import block_rows, weight_of
+from .exact import block_rows
 from .frame import DOWN, UP, Frame, at_least, at_most, error_of, place_row
 from .groups import Groups, least_bound, measure_open_groups, record_tile, row_distance
 from .jit import inlined, kernel, routine
-from .memory import zeros
 from .simd import (
     bits,
     gather_four_columns,
@@ -257,14 +256,3 @@ def renumber(n: int, numbers: ndarray, removed: int, bounds: Bounds) -> None:
         put(bounds.labels, i, label)
         if label == removed:
             put(bounds.upper, i, np.inf)
-
-
-@kernel
-def sum_margins(n: int, weights: ndarray, bounds: Bounds, k: int) -> ndarray:
-    """For each centre, the sum of lower² − upper² over its rows, in the frame's units."""
-    sums = zeros(k, np.float64)
-    for i in range(n):
-        lower, upper = np.float64(get(bounds.lower, i)), np.float64(get(bounds.upper, i))
-        label = get(bounds.labels, i)
-        put(sums, label, get(sums, label) + weight_of(weights, i) * (lower * lower - upper * upper))
-    return sums

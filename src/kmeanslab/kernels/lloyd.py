@@ -10,7 +10,7 @@ from .grid import snap_centres
 from .groups import Groups
 from .jit import kernel, routine
 from .rounds import HELPING, close_round, join_round, leave_round, open_round
-from .simd import get, maximum, minimum, put
+from .simd import get, maximum, minimum, put, sqrt
 from .threads import WORTH_SHARING
 from .tiles import new_workspace, row_work
 
@@ -75,6 +75,25 @@ def _take_means(totals: ndarray, peaks: ndarray, means: ndarray) -> int:
     return trouble
 
 
+@routine
+def _extrapolate(
+    means: ndarray, last_means: ndarray, share: float, on_sphere: bool, centres: ndarray
+) -> None:
+    """Carry the means on by a share of their last step, and back to the sphere if there is one."""
+    k, d = means.shape
+    for j in range(k):
+        norm = 0.0
+        for at in range(j * d, (j + 1) * d):
+            mean = get(means, at)
+            put(means, at, mean + share * (mean - get(last_means, at)))
+            put(last_means, at, mean)
+        if on_sphere:
+            for at in range(j * d, (j + 1) * d):
+                norm += get(means, at) * get(means, at)
+            for at in range(j * d, (j + 1) * d):
+                put(means, at, get(means, at) / sqrt(norm) if norm > 1e-200 else get(centres, at))
+
+
 @kernel
 def move_centres(
     targets: ndarray,
@@ -112,6 +131,7 @@ def iterate(
     weights: ndarray,
     centres: ndarray,
     means: ndarray,
+    last_means: ndarray,
     totals: ndarray,
     peaks: ndarray,
     frame: Frame,
@@ -121,7 +141,8 @@ def iterate(
     max_iter: int,
     least_shift: float,
     least_gain: float,
-    overshoot: float,
+    momentum: float,
+    on_sphere: bool,
     sync: ndarray,
     time_slice: int,
 ) -> int:
@@ -148,9 +169,9 @@ def iterate(
             return trouble
         if get(progress, SHIFT) <= least_shift or get(progress, GAIN) <= least_gain:
             return STOPPED
-        if overshoot and moved:
-            for at in range(k * d):
-                put(means, at, get(means, at) + overshoot * (get(means, at) - get(centres, at)))
+        if momentum:
+            share = momentum if get(progress, SHIFT) < np.inf else 0.0
+            _extrapolate(means, last_means, share, on_sphere, centres)
         move_centres(means, centres, totals, frame, bounds, groups, progress)
         put(progress, ITERATIONS, get(progress, ITERATIONS) + 1)
         if get(progress, SHIFT) == 0:

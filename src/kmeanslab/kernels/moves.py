@@ -1,11 +1,24 @@
-"""Passes over the rows that choose a search's next move."""
+"""Loops that choose a search's next move."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
 
-from .jit import kernel
+from .exact import squared_distance
+from .jit import kernel, routine
 from .memory import zeros
-from .simd import get, put
+from .simd import get, maximum, put
+from .threads import claimed
+
+
+class Merges(NamedTuple):
+    """An entry for each cluster."""
+
+    bias: ndarray  # a factor on its rises, by which a search varies its choices
+    partners: ndarray  # starts as zeros
+    rises: ndarray
+    changed_at: ndarray  # the number of the last merge that it took part in, or 0
 
 
 @kernel
@@ -23,3 +36,52 @@ def pick_rows(costs: ndarray, labels: ndarray, draws: ndarray) -> tuple[ndarray,
             put(rows, j, i)
             put(left, j, get(left, j) - get(costs, i))
     return sums, rows
+
+
+@routine
+def _find_partner(j: int, means: ndarray, mass: ndarray, merges: Merges) -> None:
+    least, partner, own = np.inf, j, get(mass, j)
+    for other in range(len(means)):
+        if other != j and get(merges.partners, other) >= 0:
+            share = own / maximum(own + get(mass, other), 1e-300) * get(mass, other)
+            rise = share * squared_distance(means, j, means, other) * get(merges.bias, j)
+            if rise < least or partner == j:
+                least, partner = rise, other
+    put(merges.rises, j, least)
+    put(merges.partners, j, partner)
+
+
+@kernel
+def find_partners(means: ndarray, mass: ndarray, merges: Merges, tickets: ndarray) -> None:
+    """For each cluster, the one whose merging with it raises the cost least (Ward's rule)."""
+    for j in claimed(tickets, len(means)):
+        _find_partner(j, means, mass, merges)
+
+
+@kernel
+def merge_cheapest(means: ndarray, mass: ndarray, merges: Merges, count: int) -> None:
+    """Make `count` merges, the cheapest first. A cluster that is taken in gets the partner -1."""
+    k, d = means.shape
+    found_at, now = zeros(k, np.int64), 0
+    while now < count:
+        j = -1
+        for other in range(k):
+            if get(merges.partners, other) >= 0 and (
+                j < 0 or get(merges.rises, other) < get(merges.rises, j)
+            ):
+                j = other
+        partner = get(merges.partners, j)
+        # A merge makes no other one cheaper, so a partner is sought anew only when its turn comes.
+        if maximum(get(merges.changed_at, j), get(merges.changed_at, partner)) > get(found_at, j):
+            _find_partner(j, means, mass, merges)
+            put(found_at, j, now)
+            continue
+        now += 1
+        put(mass, partner, get(mass, partner) + get(mass, j))
+        share = get(mass, j) / maximum(get(mass, partner), 1e-300)
+        for f in range(d):
+            mean = get(means, partner * d + f)
+            put(means, partner * d + f, mean + share * (get(means, j * d + f) - mean))
+        put(merges.partners, j, -1)
+        put(merges.changed_at, j, now)
+        put(merges.changed_at, partner, now)

@@ -253,10 +253,8 @@ def _decide(
 
 
 @kernel
-def label_rows(
-    X: Csr, points: Points, table: Table, labels: ndarray, margins: ndarray, tickets: ndarray
-) -> None:
-    """Each row's nearest centre, and roughly how much farther the next is, in the table's units."""
+def label_rows(X: Csr, points: Points, table: Table, labels: ndarray, tickets: ndarray) -> None:
+    """Each row's nearest centre."""
     (k, d), width, unit = points.centres.shape, table.entries.shape[1], table.scale**2
     norms, scores = np.empty(width, np.float32), np.empty(width, np.float32)
     rivals, spare = np.empty(width, np.int64), np.empty(16 + k)
@@ -277,12 +275,11 @@ def label_rows(
             rough = ROUNDING * ((stored + 8) * cross + 4 * reach) + fine
             limit = best + 2 * rough * unit + 1e-30 if reach * unit < 1e12 else np.inf
             if not second > limit:
-                second, label = best, label_of_zero
+                label = label_of_zero
                 if stored or label < 0:
                     label = _decide(X, i, points, scores, limit, fine, rivals, spare)
                     label_of_zero = label_of_zero if stored else label
             put(labels, i, label)
-            put(margins, i, second - best if second > best else 0.0)
 
 
 @inlined

@@ -124,17 +124,16 @@ def _find_path(source: int, least: int, most: int, losses: ndarray, net: Network
 
 
 @kernel
-def cheapest_labels(costs: ndarray, prices: ndarray, labels: ndarray, margins: ndarray) -> None:
-    """Where each row's cost plus the price is least, and how much more its next choice is."""
+def cheapest_labels(costs: ndarray, prices: ndarray, labels: ndarray) -> None:
+    """Where each row's cost plus the price is least."""
     n, k = costs.shape
     for i in range(n):
-        label, best, second = 0, np.inf, np.inf
+        label, best = 0, np.inf
         for j in range(k):
             cost = get(costs, i * k + j) + get(prices, j)
             label = j if cost < best else label
-            second, best = minimum(second, maximum(best, cost)), minimum(cost, best)
+            best = minimum(cost, best)
         put(labels, i, label)
-        put(margins, i, second - best)
 
 
 @kernel

@@ -4,7 +4,7 @@ from .. import kmeans
 from ..hinted.auto import EFFORT
 from ..problem import Problem
 from ..result import Clustering
-from ..search import descend, search
+from ..search import search
 
 
 def fit(problem: Problem) -> Clustering:
@@ -13,7 +13,7 @@ def fit(problem: Problem) -> Clustering:
 
 def search_from(problem: Problem, init: object) -> Clustering:
     state = problem.lloyd(kmeans.start_centres(problem, init))
-    descend(state, problem.history)
+    state.run()
     search(state, problem.rng, problem.history, effort=EFFORT)
     state.settle()
     return state.result()

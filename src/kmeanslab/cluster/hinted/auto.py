@@ -12,7 +12,7 @@ from ...arrays import UNWEIGHTED, frozen
 from .. import kmeans
 from ..problem import Problem
 from ..result import Clustering, History
-from ..search import descend, search
+from ..search import hasten, search
 from . import label_means, nguyen, vote
 from .common import agreement, class_count, name_clusters, to_centres
 
@@ -20,7 +20,7 @@ SWITCH_MARGIN = (
     0.005  # the share by which a solution must be cheaper to displace one nearer the hints
 )
 LEAST_AGREEMENT = 0.1  # below this κ, the cheapest solution wins outright
-EFFORT = 8  # the default search has 2
+EFFORT = 4  # the default search has 1
 
 
 def _robust_centres(problem: Problem) -> ndarray:
@@ -47,7 +47,7 @@ def _outcomes(problem: Problem) -> tuple[list[Clustering], float]:
     hinted = state.result()
     history.note(hinted.cost, "reading the hints")
     state.move_to(to_centres(problem, vote.estimate(problem, means, hinted.labels)))
-    descend(state, history)
+    hasten(state, 300, hinted.cost)
     settle()
     state.move_to(means)
     settle()

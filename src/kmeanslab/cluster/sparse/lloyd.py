@@ -34,7 +34,7 @@ class SparseLloyd(BaseLloyd):
 
     def _reassign(self) -> ndarray:
         before = self.labels
-        self.labels, self.margins = self.scan.label()
+        self.labels = self.scan.label()
         return self._moved_since(before)
 
     def _step(self) -> Step:
@@ -72,7 +72,3 @@ class SparseLloyd(BaseLloyd):
     def row_costs(self) -> ndarray:
         costs = self.X.measure_own(self.scan.points, self.labels)
         return costs * self.weights if len(self.weights) else costs
-
-    def removal_costs(self) -> ndarray:
-        losses = self.margins * self.weights if len(self.weights) else self.margins
-        return np.bincount(self.labels, losses, len(self.centres))

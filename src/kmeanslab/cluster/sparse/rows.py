@@ -122,7 +122,7 @@ class SparseRows(Rows):
         return (self.size + 4 * len(self)) * (1 + k / 25)
 
     def nearest(self, centres: ndarray) -> ndarray:
-        return Scan(self, as_centres(centres)).label()[0]
+        return Scan(self, as_centres(centres)).label()
 
     def own_distances(self, centres: ndarray, labels: ndarray) -> ndarray:
         return self.measure_own(survey(as_centres(centres)), labels)

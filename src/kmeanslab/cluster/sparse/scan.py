@@ -31,9 +31,9 @@ class Scan:
         self.table = sparse.Table(entries, X.scale)
         sparse.tabulate(self.points, self.table)
 
-    def label(self) -> tuple[ndarray, ndarray]:
-        """Each row's nearest centre, and in some unit how much farther the next one is."""
-        X, work = self.X, self.X.scan_work(len(self.points.centres))
-        labels, margins = np.empty(len(X), np.int32), np.empty(len(X), np.float32)
-        share(work, sparse.label_rows, X.csr, self.points, self.table, labels, margins)
-        return labels, margins
+    def label(self) -> ndarray:
+        """Each row's nearest centre."""
+        X, labels = self.X, np.empty(len(self.X), np.int32)
+        work = X.scan_work(len(self.points.centres))
+        share(work, sparse.label_rows, X.csr, self.points, self.table, labels)
+        return labels
