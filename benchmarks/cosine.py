@@ -1,9 +1,5 @@
-"""Spherical k-means: Lloyd on embeddings against faiss, and the default fit on text.
+"""Spherical k-means: Lloyd on embeddings against faiss, and the default fit on text."""
 
-KMEANSLAB_EMBEDDINGS names a .npy file of embeddings, one a row.
-"""
-
-import os
 from functools import partial
 
 import faiss
@@ -14,6 +10,7 @@ from sklearn.preprocessing import normalize
 
 from kmeanslab import KMeans
 
+from .embeddings import sentence_embeddings
 from .shapes import random_start
 from .texts import banking77, tfidf
 from .timing import best_time, chosen, duration, geometric_mean, header, row
@@ -31,10 +28,7 @@ def _faiss(X, start, iterations):
 
 
 def embeddings():
-    if not (path := os.environ.get("KMEANSLAB_EMBEDDINGS")):
-        print("\nSet KMEANSLAB_EMBEDDINGS to a .npy file to compare with faiss.")
-        return
-    X, ratios = normalize(np.load(path).astype(np.float32)), []
+    X, ratios = normalize(sentence_embeddings()[:10_000]), []
     header("Cosine Lloyd", "rows × columns, k", "iterations", "ours", "faiss", "its cost")
     KMeans(2, metric="cosine").fit(X[:50])  # compile
     for k in 10, 30, 100, 300, 1000:

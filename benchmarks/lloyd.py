@@ -14,7 +14,6 @@ from . import shapes
 from .timing import best_time, chosen, cost, duration, geometric_mean, header, row
 
 SAME_ANSWER = 1e-3  # a peer whose cost is higher than ours by more than this share doesn't count
-WIDE = 128  # SuperKMeans is made for rows of at least this many columns
 
 
 def _like_sklearn(estimator, X, start, iterations, **settings):
@@ -40,14 +39,6 @@ def _faiss(X, start, iterations):
     return model.centroids
 
 
-def _super(X, k, iterations):
-    from superkmeans import SuperKMeans
-
-    settings = {"sampling_fraction": 1.0, "max_points_per_cluster": len(X), "hierarchical": False}
-    model = SuperKMeans(k, X.shape[1], iters=iterations, early_termination=False, **settings)
-    return model.train(np.ascontiguousarray(X, np.float32))
-
-
 PEERS = {
     "scikit-learn": partial(_like_sklearn, sklearn.cluster.KMeans),
     "its Elkan": partial(_like_sklearn, sklearn.cluster.KMeans, algorithm="elkan"),
@@ -56,16 +47,8 @@ PEERS = {
 }
 
 
-def _against_super(X, k, iterations, ours, our_cost):
-    """SuperKMeans prunes by guessing and takes no start, so it stands beside the exact peers."""
-    if X.shape[1] < WIDE or not find_spec("superkmeans"):
-        return "–"
-    seconds, centres = best_time(partial(_super, X, k, iterations))
-    return f"{seconds / ours:.1f}× (cost {cost(X, centres) / our_cost - 1:+.1%})"
-
-
 def compare(title, names):
-    columns = "iterations", "ours", *PEERS, "over the fastest", "SuperKMeans"
+    columns = "iterations", "ours", *PEERS, "over the fastest"
     header(title, "data", "rows × columns, k", *columns)
     ratios = []
     for name, X, k in shapes.each(names):
@@ -82,15 +65,19 @@ def compare(title, names):
             )
             rivals += [seconds] * bool(excess <= SAME_ANSWER)
         ratios.append(min(rivals, default=np.nan) / ours)
-        size = f"{len(X):,} × {X.shape[1]:,}, {k:,}"
-        cells += f"**{ratios[-1]:.1f}×**", _against_super(X, k, model.n_iter_, ours, our_cost)
-        row(name, size, model.n_iter_, duration(ours), *cells)
+        cells.append(f"**{ratios[-1]:.1f}×**")
+        row(name, shapes.size(X, k), model.n_iter_, duration(ours), *cells)
     print(f"\nGeometric mean: {geometric_mean(ratios):.1f}×.")
 
 
 def main():
     warnings.simplefilter("ignore")
-    names = chosen(shapes.SHAPES | shapes.OTHER_SHAPES)
-    for title, group in ("Lloyd", shapes.SHAPES), ("Lloyd on other shapes", shapes.OTHER_SHAPES):
+    groups = {
+        "Lloyd": shapes.SHAPES,
+        "On other shapes": shapes.OTHER_SHAPES,
+        "On real embeddings": shapes.EMBEDDINGS,
+    }
+    names = chosen(name for group in groups.values() for name in group)
+    for title, group in groups.items():
         if wanted := [name for name in names if name in group]:
             compare(title, wanted)

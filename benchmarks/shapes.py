@@ -13,6 +13,7 @@ from kmeanslab.io.graphs import read_edges
 from kmeanslab.io.images import read_image
 from kmeanslab.reduce.spectral import embed
 
+from . import labelled
 from .embeddings import resnet18_features, sentence_embeddings
 
 
@@ -28,6 +29,10 @@ def _cifar10() -> np.ndarray:
 
 def _franti(name: str) -> np.ndarray:
     return published.read_franti(mirrored(f"{name}.data.gz"), mirrored(f"{name}.labels0.gz")).X
+
+
+def _table(name: str, rows: int | None = None) -> Callable[[], np.ndarray]:
+    return lambda: labelled.table(name)[0][:rows]
 
 
 def _image_features() -> np.ndarray:
@@ -80,6 +85,18 @@ OTHER_SHAPES = {
     "embeddings": Shape(lambda: blobs(20_000, 768, 200, 0.2), 256),
     "short-and-wide": Shape(lambda: blobs(500, 10_000, 8, 0.2, np.float64), 8),
 }
+# For the default fit only.
+TABLES = {
+    "digits": Shape(_table("digits"), 10),
+    "letters": Shape(_table("letter", 5000), 26),
+    "spambase": Shape(_table("spambase"), 20),
+    "penbased": Shape(_table("penbased"), 50),
+    "satimage": Shape(_table("satimage"), 6),
+    "texture": Shape(_table("texture"), 200),
+    "painting": Shape(
+        lambda: read_image(mirrored("starry_night.jpg")).pixels().astype(np.float32), 64, True
+    ),
+}
 EMBEDDINGS = {
     f"{name}-{k}": Shape(load, k, True)
     for name, load in {"images": _image_features, "sentences": sentence_embeddings}.items()
@@ -87,10 +104,14 @@ EMBEDDINGS = {
 }
 
 
+def size(X: np.ndarray, k: int) -> str:
+    return f"{len(X):,} × {X.shape[1]:,}, {k:,}"
+
+
 def each(names: list[str]) -> Iterator[tuple[str, np.ndarray, int]]:
     """Each shape's name, rows and k. Real sets are skipped without the mirror."""
     for name in names:
-        shape = (SHAPES | OTHER_SHAPES | EMBEDDINGS)[name]
+        shape = (SHAPES | OTHER_SHAPES | TABLES | EMBEDDINGS)[name]
         if shape.is_real and "KMEANSLAB_MIRROR" not in os.environ:
             print(f"| {name} | skipped: set KMEANSLAB_MIRROR |")
             continue

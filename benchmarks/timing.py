@@ -10,7 +10,7 @@ import numpy as np
 
 # On a busy machine, hold all sides to one thread and count CPU time: OMP_NUM_THREADS=1 does both.
 IS_ONE_THREAD = os.environ.get("OMP_NUM_THREADS") == "1"
-_clock = time.process_time if IS_ONE_THREAD else time.perf_counter
+clock = time.process_time if IS_ONE_THREAD else time.perf_counter
 
 
 def best_time(call: Callable[[], Any], budget: float = 0.3) -> tuple[float, Any]:
@@ -18,9 +18,9 @@ def best_time(call: Callable[[], Any], budget: float = 0.3) -> tuple[float, Any]
     time.sleep(0.1)  # the last contestant's threads spin for a while
     times: list[float] = []
     while sum(times) < budget and len(times) < 200:
-        began = _clock()
+        began = clock()
         result = call()
-        times.append(_clock() - began)
+        times.append(clock() - began)
     return min(times), result
 
 

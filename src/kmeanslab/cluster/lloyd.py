@@ -133,7 +133,7 @@ class BaseLloyd(ABC):
     def means(self) -> tuple[ndarray, ndarray]:
         """Each cluster's mean and weight, perhaps roughly. An empty one keeps its centre."""
         means, mass = self._means()
-        return np.where(mass[:, None] > 0, means, self.centres), mass
+        return as_centres(np.where(mass[:, None] > 0, means, self.centres)), np.array(mass)
 
     def _rounding(self) -> float:
         return self.ROUNDING**2 * sum(squared_norms(self.centres))

@@ -22,6 +22,7 @@ class KMeans(CentreModel):
     init : "k-means++", "random", "farthest", an array of centres, or a function
         `init(X, n_clusters, random_state)` that returns one
     split_merge : True for the search, False for plain Lloyd, "paper" for paper A's single move.
+        "quick" searches briefly and stops before Lloyd converges, for large sets of embeddings.
         "auto" searches, unless `init` is an array or a function.
     n_init : int, the number of starts, of which the cheapest result is kept. "auto" is 10 if
         `init` is "random" or a function, and otherwise 1.
