@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from ..arrays import UNWEIGHTED, as_centres, frozen
-from ..cluster.assign import all_distances, cluster_totals, own_distances
+from ..arrays import UNWEIGHTED, as_centres
+from ..cluster.assign import all_distances, own_distances
 from ..cluster.lloyd import BaseLloyd, Lloyd, Step
 from . import passes
 from .rows import Chunk, DistributedRows
@@ -42,16 +42,10 @@ def _labels_at(centres: ndarray, chunk: Chunk) -> ndarray:
 def _move(chunk: Chunk, centres: ndarray, targets: ndarray) -> ndarray:
     """The change in the totals, flat, and then the number of rows that moved."""
     with _state_at(centres, chunk) as state:
-        before = state.labels.copy()
+        state.totals[:] = 0  # a move adds and subtracts its rows there, in their order
         count = state.move_to(as_centres(targets))
-        moved = np.flatnonzero(before != state.labels)
-        change = np.zeros((len(centres), chunk.X.shape[1] + 2))
-        if count:
-            X, k = chunk.X.take(moved, axis=0), len(centres)
-            weights = frozen(chunk.weights[moved]) if len(chunk.weights) else chunk.weights
-            change += cluster_totals(X, state.labels[moved], k, weights)
-            change -= cluster_totals(X, before[moved], k, weights)
-    return np.append(change, count)
+        assert not state.totals[:, -1].sum()
+        return np.append(state.totals, count)
 
 
 def _farthest(

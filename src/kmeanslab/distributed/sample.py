@@ -19,7 +19,7 @@ from . import passes
 from .rows import Chunk, DistributedRows
 
 FEWEST_ROWS = 1 << 16
-ROWS_A_CLUSTER = 256
+ROWS_A_CLUSTER = 512
 MOST_VALUES = 1 << 25
 
 
