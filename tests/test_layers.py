@@ -61,10 +61,12 @@ def test_imports_point_down(part):
 
 WITHOUT_LINUX = """
 import os, pathlib, pkgutil, sys
-import dask, joblib, numba, numpy, platformdirs, psutil, sklearn.base  # these ask sys.platform
+import distributed  # it needs one of fcntl and msvcrt
+import joblib, numba, numpy, platformdirs, psutil, sklearn.base  # these ask sys.platform
 
 for name in "sched_getaffinity fork getuid sysconf posix_fadvise".split():
     vars(os).pop(name, None)
+os.process_cpu_count = os.cpu_count
 for name in [name for name in vars(psutil) if name.startswith("RLIM")]:
     delattr(psutil, name)
 sys.modules.update(dict.fromkeys(["fcntl", "resource", "pwd", "grp", "termios"]))
