@@ -34,6 +34,8 @@ class _Code(JITCodeLibrary):
         passes = llvm.create_new_module_pass_manager()
         passes.add_sroa_pass()
         passes.add_simplify_cfg_pass()
+        if module.name == "wrapper":
+            passes.add_instruction_combine_pass()
         passes.run(module, self.codegen._pass_builder())
 
     def callees(self) -> Iterator[Any]:
@@ -118,11 +120,22 @@ def _packer(context: Any, kinds: Any) -> Any:
     return _WholePacker(context, kinds) if is_whole else context.get_arg_packer(kinds)
 
 
+def _holds_memory(context: Any, *kinds: Any) -> bool:
+    return any(context.data_model_manager[kind].contains_nrt_meminfo() for kind in kinds)
+
+
 class _Lower(Lower):
     def init(self) -> None:
         super().init()
         if isinstance(self.library, _RoutineCode):
             self.fndesc.argtypes = _WholeArguments(self.fndesc.argtypes)
+
+    def create_cpython_wrapper(self, release_gil: bool = False) -> None:
+        """Python holds the arguments during the call, so they need a count only to be returned."""
+        self.context = self.context.subtarget(
+            enable_nrt=_holds_memory(self.context, self.fndesc.restype)
+        )
+        super().create_cpython_wrapper(release_gil)
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
@@ -134,9 +147,7 @@ class _Lowering(typed_passes.NativeLowering):
         context, function = state.targetctx, state.func_id
         # References need counting only where an array is made or returned.
         made = [state.return_type, *(call.return_type for call in state.calltypes.values() if call)]
-        counts_references = context.enable_nrt and any(
-            context.data_model_manager[kind].contains_nrt_meminfo() for kind in made
-        )
+        counts_references = context.enable_nrt and _holds_memory(context, *made)
         if counts_references:
             typed_passes.IRLegalization().run_pass(state)  # it marks where each variable dies
         state.targetctx = context.subtarget(
