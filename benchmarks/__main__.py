@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 
 NAMES = "lloyd", "search", "quick", "seeding", "soft", "hinted", "classes", "pca", "growth"
-NAMES += "sparse", "cosine", "sizes", "one_column", "first_call"
+NAMES += "sparse", "cosine", "sizes", "one_column", "first_call", "crowded"
 NAMES += "quantize", "command", "workflow"
 
 if len(sys.argv) == 1:

@@ -1,22 +1,18 @@
 """Sparse rows: Lloyd on TF-IDF from one start, and the memory of a large fit."""
 
-import contextlib
-import io
-import os
 import tracemalloc
 import warnings
 from functools import partial
 
-import graphblas
 import numpy as np
 import sklearn.cluster
-import sparsekmeans
 from scipy.sparse import csr_array
 
 from kmeanslab import KMeans
 
+from .older_peers import is_available, time_peer
 from .texts import TEXTS, tfidf
-from .timing import IS_ONE_THREAD, best_time, chosen, duration, geometric_mean, header, row
+from .timing import best_time, chosen, duration, geometric_mean, header, row
 
 KS = 20, 100, 500
 MOST_ITERATIONS = 10  # for all sides; the peers need minutes to converge on the largest shape
@@ -24,26 +20,16 @@ MOST_ITERATIONS = 10  # for all sides; the peers need minutes to converge on the
 
 def _sklearn(X, start, iterations):
     settings = {"n_init": 1, "tol": 0, "max_iter": iterations}
-    sklearn.cluster.KMeans(len(start), init=start, **settings).fit(X)
-
-
-def _sparsekmeans(X, start, iterations):
-    threads = 1 if IS_ONE_THREAD else os.cpu_count()
-    model = sparsekmeans.LloydKmeans(
-        n_clusters=len(start), max_iter=iterations, tol=0, n_threads=threads
-    )
-    # It takes no start, so this stands in for its seeding.
-    model._initialize_centroids = lambda X: graphblas.io.from_scipy_sparse(csr_array(start))
-    with contextlib.redirect_stdout(io.StringIO()):
-        model.fit(X)
-
-
-# Both also offer Elkan's algorithm, which was the slower one on the short texts.
-PEERS = {"scikit-learn": _sklearn, "sparsekmeans": _sparsekmeans}
+    model = sklearn.cluster.KMeans(len(start), init=start, **settings)
+    return best_time(partial(model.fit, X))
 
 
 def lloyd(names):
-    columns = "iterations", "ours", *PEERS, "over the fastest", "labels of the dense fit"
+    # Both peers also offer Elkan's algorithm, which was the slower one on the short texts.
+    peers = {"scikit-learn": _sklearn}
+    if is_available("sparsekmeans"):
+        peers["sparsekmeans"] = partial(time_peer, "sparsekmeans")
+    columns = "iterations", "ours", *peers, "over the fastest", "labels of the dense fit"
     header("Sparse Lloyd", "data", "rows × columns, k", *columns)
     ratios = []
     for name in names:
@@ -54,7 +40,7 @@ def lloyd(names):
             fit = KMeans(k, init=start, max_iter=MOST_ITERATIONS).fit
             ours, model = best_time(partial(fit, X))
             labels, count = model.labels_, model.n_iter_
-            times = [best_time(partial(peer, X, start, count))[0] for peer in PEERS.values()]
+            times = [peer(X, start, count)[0] for peer in peers.values()]
             ratios.append(min(times) / ours)
             same = "too large"
             if X.shape[0] * X.shape[1] < 1e8:
