@@ -7,9 +7,11 @@ unexport PYTHONDONTWRITEBYTECODE
 
 INSTALL := $(VENV)/bin/uv pip install --quiet --python $(VENV)
 PIN := $(VENV)/bin/uv pip compile --quiet --universal --python-version 3.15 --no-header --no-annotate
+TEST_KERNELS := $(VENV)/bin/pytest -m "not slow" tests/core tests/cli/test_quantize.py
 AS_CONDA := sed 's/^/      - /' | cat envs/conda.in -
 
-.PHONY: demo papers results-page rule-graph test test-slow test-sample test-slurm lint format bench pins
+.PHONY: demo papers results-page rule-graph lint format bench pins
+.PHONY: test test-slow test-sample test-checked test-avx2 test-slurm
 
 demo: $(VENV)/.base
 	$(VENV)/bin/snakemake --quiet rules host --cores $(CORES) $(ARGS)
@@ -34,6 +36,13 @@ test-slow: $(VENV)/.dev
 
 test-sample: $(VENV)/.dev
 	$(VENV)/bin/pytest -m sample
+
+test-checked: $(VENV)/.dev
+	KMEANSLAB_CHECKED=1 $(TEST_KERNELS)
+
+# Checked too, since the width of the vectors decides how far the kernels read.
+test-avx2: $(VENV)/.dev
+	NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=+avx2,+fma KMEANSLAB_CHECKED=1 $(TEST_KERNELS)
 
 test-slurm: $(VENV)/.dev
 	tests/workflow/with_slurm.sh $(VENV)/bin/pytest -m slurm
