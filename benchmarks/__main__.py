@@ -4,7 +4,18 @@ import subprocess
 import sys
 from importlib import import_module
 
-NAMES = "lloyd", "search", "quick", "seeding", "soft", "hinted", "classes", "pca", "growth"
+NAMES = (
+    "lloyd",
+    "search",
+    "quick",
+    "threads",
+    "seeding",
+    "soft",
+    "hinted",
+    "classes",
+    "pca",
+    "growth",
+)
 NAMES += "sparse", "cosine", "sizes", "one_column", "first_call", "crowded"
 NAMES += "quantize", "command", "workflow"
 

@@ -38,7 +38,17 @@ def _sparsekmeans(X, start, iterations):
     return lambda: model.fit(X)
 
 
-PEERS = {"k-means-constrained": _constrained, "sparsekmeans": _sparsekmeans}
+def _superkmeans(X, k):
+    from superkmeans import SuperKMeans
+
+    return lambda: SuperKMeans(k, X.shape[1]).train(X)
+
+
+PEERS = {
+    "superkmeans": _superkmeans,
+    "k-means-constrained": _constrained,
+    "sparsekmeans": _sparsekmeans,
+}
 
 
 def _uv(*arguments, **options):
@@ -67,7 +77,7 @@ def is_available(peer):
 
 
 def time_peer(peer, *arguments):
-    """The least time of a fit, and its labels."""
+    """The least time of a fit, and its labels or centres."""
     return _run(peer, arguments)
 
 

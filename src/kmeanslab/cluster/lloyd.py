@@ -56,7 +56,8 @@ def _new_groups(X: ndarray, k: int, frame: Frame) -> Groups:
     travel = np.zeros((count + 15) & -16, np.float32)
     travel[count:] = -np.inf  # padding is never near
     # A scan of few centres beats measuring them one by one, and it tightens all the row's bounds.
-    most_open = 0 if k < 128 else (row_work.py_func(d, k) + len(travel)) / (11 + 0.11 * d) / size
+    scan = row_work.py_func(d, k) + len(travel)
+    most_open = 0 if k < 32 or k * d < 16_384 else scan / (22 + 0.22 * d) / size
     return Groups(np.zeros((n, len(travel)), np.float32), travel, size, min(int(most_open), count))
 
 
