@@ -38,10 +38,10 @@ def _sparsekmeans(X, start, iterations):
     return lambda: model.fit(X)
 
 
-def _superkmeans(X, k):
+def _superkmeans(X, k, settings):
     from superkmeans import SuperKMeans
 
-    return lambda: SuperKMeans(k, X.shape[1]).train(X)
+    return lambda: SuperKMeans(k, X.shape[1], **settings).train(X)
 
 
 PEERS = {

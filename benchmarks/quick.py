@@ -23,7 +23,9 @@ def _faiss(X, k):
 def main():
     peers = {"faiss": lambda X, k: best_time(partial(_faiss, X, k))}
     if is_available("superkmeans"):
-        peers["SuperKMeans"] = partial(time_peer, "superkmeans")
+        peers["SuperKMeans"] = lambda X, k: time_peer("superkmeans", X, k, {})
+        all_rows = {"sampling_fraction": 1.0}  # by default it trains on 30% of them
+        peers["on all rows"] = lambda X, k: time_peer("superkmeans", X, k, all_rows)
     columns = [cell for name in peers for cell in (name, "our cost over its")]
     header("The quick setting", "data", "rows × columns, k", "ours", *columns)
     for name, X, k in shapes.each(chosen(shapes.EMBEDDINGS)):

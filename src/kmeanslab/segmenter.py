@@ -66,6 +66,7 @@ class Segmenter(ClusterMixin, BaseEstimator):
         segments than classes.
     metric : "euclidean" or "cosine". None is "cosine" for text, and else "euclidean".
     min_size, max_size : the fewest and the most rows in a segment, as counts or as shares
+    quick : search briefly, for large sets of embeddings. The cost is a little higher.
     random_state : int, NumPy generator or None
 
     Attributes
@@ -110,6 +111,7 @@ class Segmenter(ClusterMixin, BaseEstimator):
         metric: str | None = None,
         min_size: float | None = None,
         max_size: float | None = None,
+        quick: bool = False,
         random_state: Any = 0,
     ) -> None:
         self.n_clusters = n_clusters
@@ -130,6 +132,7 @@ class Segmenter(ClusterMixin, BaseEstimator):
         self.metric = metric
         self.min_size = min_size
         self.max_size = max_size
+        self.quick = quick
         self.random_state = random_state
 
     @all_or_nothing
@@ -275,7 +278,7 @@ class Segmenter(ClusterMixin, BaseEstimator):
         seed = self.random_state
         if not isinstance(seed, Integral):
             seed = np.random.default_rng(as_seed(seed)).integers(2**31)
-        same = ("scale", "pca", "method", "metric", "min_size", "max_size")
+        same = ("scale", "pca", "method", "metric", "min_size", "max_size", "quick")
         choices = {name: getattr(self, name) for name in same}
         return Request(sorted(set(map(int, ks))), seed=int(seed), **choices)
 

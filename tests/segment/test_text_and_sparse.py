@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
-from kmeanslab import Segmenter
+from kmeanslab import KMeans, Segmenter
 
 TOPICS = {
     "cards": ["card", "pin", "blocked", "lost", "stolen"],
@@ -155,6 +155,16 @@ def test_equal_sizes_are_the_cheapest_for_their_centres(run, counts, more):
     assert (model["min_size"] or model["max_size"]) in (30, 0.25)
 
 
+def test_quick_is_one_fit_through_the_command_the_segmenter_and_the_class(run):
+    np.save("e.npy", X := np.random.default_rng(0).normal(size=(900, 20)))
+    run("cluster e.npy -k 30 --scale none --quick -o a")
+    expected = KMeans(30, split_merge="quick", random_state=0).fit(X).labels_
+    assert adjusted_rand_score(labels("a").cluster, expected) == 1
+    assert (
+        adjusted_rand_score(Segmenter(30, scale="none", quick=True).fit(X).labels_, expected) == 1
+    )
+
+
 def test_k_is_chosen_among_those_that_meet_the_limits(run, counts):
     assert "only for K = 6, 7, 8." in run("cluster m.npz --min-size 15 --max-size 20 -o a").output
     assert labels("a").cluster.value_counts().between(15, 20).all()
@@ -167,6 +177,7 @@ def test_k_is_chosen_among_those_that_meet_the_limits(run, counts):
         ("m.npz --max-size 5", "at least 12 rows. Or set another -k"),
         ("m.npz --max-size 1.5", "a share such as 0.1"),
         ("m.npz --min-size 5 --soft", "--min-size can't be combined with --soft"),
+        ("m.npz --hints y.npy --quick", "--quick can't be combined with --hints"),
         ("m.npz --metric cosine --soft -k 2", "no cosine metric"),
         ("m.npz --hints y.npy --method nguyen", "nguyen can't take sparse rows"),
         ("m.npz --features x1", "--features does not apply to sparse files"),

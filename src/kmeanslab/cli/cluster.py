@@ -66,6 +66,11 @@ def _size(context: click.Context, option: click.Parameter, text: str | None) -> 
     help="The fewest rows in a cluster: a count such as 50, or a share such as 0.1 or 10%.",
 )
 @click.option("--max-size", metavar="N", callback=_size, help="The most rows, likewise.")
+@click.option(
+    "--quick",
+    is_flag=True,
+    help="Search briefly, for large sets of embeddings. The cost is higher.",
+)
 @click.option("--pca", metavar="N", type=click.IntRange(1), help="Fit after PCA to N dimensions.")
 @click.option("--soft", is_flag=True, help="Add each row's membership of each cluster.")
 @click.option(

@@ -237,6 +237,8 @@ def _fit_unhinted(
 ) -> Clustering:
     starts = min(10, max(1, _FREE_WORK // (max(space.size, 1) * k)))
     settings: dict[str, Any] = {"n_init": starts, "metric": request.metric, **request.sizes}
+    if request.quick:
+        settings |= {"n_init": 1, "split_merge": "quick"}
     fit = registry.fit("kmeans", space, k, weights=weights, seed=request.seed, **settings)
     mass = np.bincount(fit.labels, weights, k)
     if choice and imbalance(mass / mass.sum()) and not imbalance(choice.options[0].shares):

@@ -162,7 +162,8 @@ def fit_all_rows(source: Source, analysis: Analysis, encoder: Encoder) -> Analys
             fit = fit_reduced(run, request.pca, partial(hinted.fit_rows, method=analysis.method))
             fit = replace(fit, hint_of=hinted.judge_names(run, fit)[0])
         else:
-            fit = fit_reduced(run, request.pca, kmeans.fit_rows)
+            moves = "quick" if request.quick else True
+            fit = fit_reduced(run, request.pca, partial(kmeans.fit_rows, split_merge=moves))
             mass = passes.costs_and_mass(rows, fit.centres)[1]
             fit = replace(fit, centres=fit.centres[np.argsort(-mass, kind="stable")])
     return _under(fit, analysis, source.sample)

@@ -21,6 +21,7 @@ class Request:
     metric: str | None = None  # None is cosine for text, and else euclidean
     min_size: float | None = None  # a number of rows, or a share of them
     max_size: float | None = None
+    quick: bool = False
 
     @property
     def is_cosine(self) -> bool:
@@ -47,6 +48,8 @@ class Request:
             if dataset.hints or self.soft:
                 other = "`hints`" if dataset.hints else "`soft`"
                 raise InputError(f"`{name}` can't be combined with {other}. Leave one out.")
+        if self.quick and dataset.hints:
+            raise InputError("`quick` can't be combined with `hints`. Leave one out.")
         return replace(self, metric=metric)
 
     def check_method(self, method: str, is_sparse: bool) -> None:
