@@ -51,8 +51,8 @@ def lead(work: float, is_resumed: bool, loop: Callable[..., Any], *args: Any) ->
             sync[_BUSY] = -_CLOSED  # or the leader would wait for ever
             raise
 
-    helpers = start_helpers(threads, work // _WORTH_A_HELPER, assist)
     began, ran = time.perf_counter(), time.thread_time()
+    helpers = start_helpers(threads, work // _WORTH_A_HELPER, assist)
     try:
         return loop(*args, sync, _TIME_SLICE)
     finally:

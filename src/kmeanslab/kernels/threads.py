@@ -88,7 +88,7 @@ class FreeCores:
 
     def note(self, threads: int, elapsed: float, running: float) -> None:
         """One of so many threads, none of which slept, had a core for `running` seconds."""
-        if threads > 1 and elapsed - running > max(self.LEAST_LOSS, elapsed / 4):
+        if elapsed - running > max(self.LEAST_LOSS, elapsed / 4):
             self.seen = max(int(threads * running / elapsed), 1)
             self.until = time.perf_counter() + self.MEMORY
 
