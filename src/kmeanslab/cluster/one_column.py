@@ -11,7 +11,7 @@ from .problem import Problem
 from .rows import take_points
 
 MOST_ROWS = 20_000_000  # they are sorted in memory
-MOST_BYTES = 1e9  # each distinct value takes 140, and 4 more for each cluster
+MOST_BYTES = 1e9  # each distinct value takes 150, and 4 more for each cluster
 
 
 def _distinct(values: ndarray, weights: ndarray) -> tuple[ndarray, ndarray]:
@@ -56,7 +56,7 @@ def optimal_centres(problem: Problem) -> ndarray | None:
     if d > 1 or problem.on_sphere or n > MOST_ROWS:
         return None
     values, weights = _distinct(take_points(problem.X, np.arange(n)).ravel(), problem.weights)
-    if len(values) < k or len(values) * (140 + 4 * k) > MOST_BYTES:
+    if len(values) < k or len(values) * (150 + 4 * k) > MOST_BYTES:
         return None
     values, weights = values.astype(np.float64), weights.astype(np.float64)
     labels = np.repeat(np.arange(k, dtype=np.int32), _cluster_sizes(values, weights, k))
