@@ -69,7 +69,7 @@ def _improve(
             state.allowed(paper_move(state.X, state.weights, state.centres, state.labels))
         )
     elif split_merge:
-        effort = QUICK_EFFORT if split_merge == "quick" else 1 if len(state.X) > FEW_ROWS else 4
+        effort = QUICK_EFFORT if split_merge == "quick" else 1 if len(state.X) > FEW_ROWS else 5
         hasten(state, min(max_iter, QUICK_ITERATIONS if effort < 1 else 5))
         search(state, problem.rng, problem.history, max_iter, effort)
 

@@ -19,7 +19,7 @@ from .lloyd import BaseLloyd
 from .result import History
 from .rows import AnyRows, take_points
 
-ROUNDS = 6  # at k = 25. More clusters need fewer, since each round then makes many moves.
+ROUNDS = 5  # at k = 25. More clusters need fewer, since each round then makes many moves.
 ITERATIONS = 7  # of Lloyd after each split and each merge
 MOMENTUM = 0.5
 FIRST_DEPTH, LAST_DEPTH = 0.25, 0.05  # the share of the clusters that a round splits
@@ -28,9 +28,10 @@ SAME_MINIMUM = 3e-5  # costs that differ by a smaller share
 LOOSE = 1e-4  # Lloyd stops when an update gains less than this share of one cluster's cost
 STEP = 0.1  # a new centre starts this share of the way from its parent to a row
 # After the first round, the clusters to split and to merge are ranked with this much Gumbel noise
-# on the logarithms of their scores, so that each round tries something else.
-SPLIT_NOISE, MERGE_NOISE = 0.4, 0.1
-WALK = 0.01  # the search goes on from a worse state if it is within this share of the best
+# on the logarithms of their scores, so that each round tries something else. That of the merges is
+# divided by k, since among many merges a few poor ones spoil a round.
+SPLIT_NOISE, MERGE_NOISE = 0.4, 4
+WALK = 0.004  # the search goes on from a worse state if it is within this share of the best
 
 
 def paper_move(X: AnyRows, weights: ndarray, centres: ndarray, labels: ndarray) -> ndarray:
@@ -124,7 +125,7 @@ def search(
         count = min(depths[done], deepest)
         _split(state, costs, count, SPLIT_NOISE * (done > 0), rng)
         hasten(state, iterations, best_cost)
-        _merge(state, count, MERGE_NOISE * (done > 0), rng)
+        _merge(state, count, MERGE_NOISE / max(k, 8) * (done > 0), rng)
         hasten(state, iterations, best_cost)
         costs = state.row_costs()
         cost = float(costs.sum())

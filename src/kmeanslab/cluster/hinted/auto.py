@@ -20,7 +20,7 @@ SWITCH_MARGIN = (
     0.005  # the share by which a solution must be cheaper to displace one nearer the hints
 )
 LEAST_AGREEMENT = 0.1  # below this κ, the cheapest solution wins outright
-EFFORT = 4  # the default search has 1
+EFFORT = 5  # the default search has 1
 
 
 def _robust_centres(problem: Problem) -> ndarray:
