@@ -17,7 +17,7 @@ NAMES = (
     "growth",
 )
 NAMES += "sparse", "cosine", "sizes", "one_column", "first_call", "crowded"
-NAMES += "quantize", "command", "workflow"
+NAMES += "quantize", "command", "workflow", "dask"
 
 if len(sys.argv) == 1:
     for name in NAMES:  # a process each, so that no peer's threads or patches outlive its turn

@@ -6,6 +6,7 @@ The clock is the wall's. The contestants take turns, and each has its best time.
 import logging
 import time
 from functools import partial
+from unittest import mock
 
 import dask.array as da
 import numpy as np
@@ -72,8 +73,8 @@ def lloyd(n, turns, with_peer):
 def speed():
     title = f"{ITERATIONS} iterations of Lloyd, 32 columns, k = 50, {WORKERS} workers"
     header(title, "rows", "on the workers", "in memory", "dask-ml", "labels that differ")
-    lloyd(2_000_000, 5, with_peer=True)
-    lloyd(20_000_000, 3, with_peer=False)
+    lloyd(2_000_000, 3, with_peer=True)
+    lloyd(20_000_000, 1, with_peer=False)
 
 
 def default():
@@ -87,31 +88,56 @@ def default():
         row(f"{n:,} × {d}, {k}", *map(duration, times), f"{extra:+.3%}")
 
 
+def cpu_seconds(call, turns):
+    """The least processor time here, where the scheduler runs too, and on the workers together."""
+
+    def now():
+        return np.array(
+            [time.process_time(), sum(Client.current().run(time.process_time).values())]
+        )
+
+    def spent(call):
+        began = now()
+        call()
+        return now() - began
+
+    return np.min([spent(call) for _ in range(turns)], axis=0)
+
+
 def parts():
-    """The times from which docs/dask.md works out a large cluster's."""
-
-    def nothing(chunk):
-        return np.zeros(1)
-
-    header("The parts of a fit, 128 columns, k = 100", "part", "time")
-    X = groups(500_000, 128, 100, chunk=125_000)
+    """A fit's parts, and from them a billion rows on 100 workers with 8 cores each."""
+    X, count = groups(500_000, 128, 100, chunk=125_000), 200
     with load(X) as rows:
-        start, per_row = X[:100].compute(), WORKERS / len(X)
-        [first], [state] = in_turns([partial(DistributedLloyd, rows, start)], 3)
-        [later], _ = in_turns([partial(state.run, ITERATIONS)], 1)
-        [trip], _ = in_turns([partial(rows.total, nothing)], 50)
-    row("a round trip that does nothing", duration(trip))
-    row("a row on one core, in the first pass", f"{(first - trip) * per_row * 1e9:.0f} ns")
-    row("the same, in an iteration", f"{(later / state.n_iter - trip) * per_row * 1e9:.0f} ns")
-    with load(groups(200, 128, 100, chunk=1)) as rows:
-        [many], _ = in_turns([partial(rows.total, nothing)], 20)
+        start = X[:100].compute()
         state = DistributedLloyd(rows, start)
-        [moves], _ = in_turns([partial(state.move_to, start)], 10)
-    row("each further chunk in a round trip", duration((many - trip) / 200))
-    row("a chunk's totals, on one core", duration((moves - many) * WORKERS / 200))
-    client = Client.current()
-    [tasks], _ = in_turns([lambda: client.gather(client.map(np.sum, [start] * 200, pure=False))], 5)
-    row("each further task, with its centres", duration((tasks - trip) / 200))
+        first = cpu_seconds(partial(DistributedLloyd, rows, start), 2)[1] / len(X)
+        later = cpu_seconds(partial(state.run, ITERATIONS), 1)[1] / state.n_iter / len(X)
+
+    def idle_round(chunks):
+        """With one row in a chunk, all that is left is the cost of the round itself."""
+        with load(groups(chunks, 128, 100, chunk=1)) as rows:
+            move = partial(DistributedLloyd(rows, start).move_to, start)
+            return cpu_seconds(move, 3), in_turns([move], 30 if chunks == WORKERS else 0)[0][0]
+
+    (few, trip), (many, _) = idle_round(WORKERS), idle_round(WORKERS + count)
+    with mock.patch("kmeanslab.distributed.rows._TASK_SHARE", 1e-12):  # a task for each chunk
+        task = (idle_round(WORKERS + count)[0] - many)[0] / count
+    listing, totals = (many - few) / count
+
+    title = (
+        "An iteration on a billion rows × 128, k = 100, in 2,000 chunks on 100 workers × 8 cores"
+    )
+    header(title, "part", "measured", "how many in turn", "time")
+    for part, seconds, times in [
+        ("a row on one core, in the first pass", first, 10**9 // 800),
+        (f"the same, as the mean of the next {state.n_iter} iterations", later, 10**9 // 800),
+        ("a chunk's totals, on its worker", totals, 20),
+        ("a chunk, on the caller and the scheduler", listing, 2000),
+        ("a task, on the caller and the scheduler", task, 100),
+        ("a round trip, and two more to combine the answers", trip, 3),
+    ]:
+        measured = f"{seconds * 1e9:.0f} ns" if seconds < 1e-5 else duration(seconds)
+        row(part, measured, f"{times:,}", duration(seconds * times))
 
 
 def main():

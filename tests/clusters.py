@@ -13,16 +13,12 @@ from distributed import Client, LocalCluster
 @contextmanager
 def cluster_of(workers, threads=1, **settings):
     """A client that is Dask's default only inside `with client.as_current()`."""
+    settings |= {"host": "127.0.0.1", "silence_logs": logging.CRITICAL}
+    # Even with no dashboard, a scheduler takes its port.
+    settings |= {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
     with (
         mock.patch.dict(os.environ),  # Dask sets OMP_NUM_THREADS here too
-        LocalCluster(
-            n_workers=workers,
-            threads_per_worker=threads,
-            host="127.0.0.1",
-            dashboard_address=None,
-            silence_logs=logging.CRITICAL,
-            **settings,
-        ) as cluster,
+        LocalCluster(n_workers=workers, threads_per_worker=threads, **settings) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
         yield client

@@ -6,9 +6,11 @@ results, if the page's code names them.
 """
 
 import doctest
+import os
 import re
 import shlex
 import shutil
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -62,6 +64,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.sample
 @pytest.mark.parametrize("page", [p for p in PAGES if any(steps_of(p))], ids=lambda p: p.name)
+@mock.patch.dict(os.environ)  # a Dask cluster sets OMP_NUM_THREADS
 def test_a_pages_examples_run(page, folder, request):
     if needs_demo(page):
         for name in ("results", "data"):

@@ -19,7 +19,7 @@ FOR_THE_TEST = [
 
 
 def submitted():
-    listing = ["squeue", "--noheader", "--states=all", "--format=%T %C %m %k"]
+    listing = ["squeue", "--noheader", "--states=all", "--format=%T %C %m %k %j"]
     return subprocess.run(listing, capture_output=True, text=True, check=True).stdout.splitlines()
 
 
@@ -30,7 +30,7 @@ def test_the_demo_is_the_same_on_slurm(demo_results, tmp_path):
     cluster.run("--profile", ROOT / "profiles" / "slurm", *FOR_THE_TEST)
     assert_same_tables(cluster.folder / "results", demo_results, rtol=1e-9)
 
-    jobs = submitted()
+    jobs = [job for job in submitted() if not job.endswith("dask-worker")]
     assert all(job.startswith("COMPLETED") for job in jobs)
     assert any("prepare" in job for job in jobs)
     for _, cpus, megabytes, _ in (job.split(maxsplit=3) for job in jobs if "fits" in job):

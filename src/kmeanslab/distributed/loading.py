@@ -54,7 +54,7 @@ def load(
         hold = partial(_hold, stack, client)
         X, facts = _checked_rows(X, on_sphere, client, hold)
         rows = DistributedRows(client, X, on_sphere)
-        stack.callback(rows.release_caches)
+        stack.callback(rows.release)
         if weights is not None:
             rows.weights = hold(_beside, X, aligned(weights, rows.sizes, "sample_weight"), float)
             _check_weights(rows)

@@ -69,6 +69,7 @@ class DistributedRows:
         self._firsts = np.cumsum((0, *self.sizes)).tolist()
         self._filled = [i for i, size in enumerate(self.sizes) if size]
         self._groups: list[_Group] = []
+        self._answers: list[Future] = []
         self._cached_bytes = 0
 
     def __len__(self) -> int:
@@ -76,14 +77,13 @@ class DistributedRows:
 
     def reserve(self, cached_bytes: int) -> None:
         """Start new caches, and tell Dask to expect so many bytes in them for each row."""
-        self.release_caches()
+        self.release()
         self._cached_bytes = cached_bytes
 
-    def release_caches(self) -> None:
-        for group in self._groups:
-            if isinstance(group.cache, Future):
-                group.cache.release()
-        self._groups = []
+    def release(self) -> None:
+        if self.client:
+            _release([*self._answers, *(group.cache for group in self._groups)])
+        self._groups, self._answers = [], []
 
     def total(self, function: Callable[..., ndarray], *args: Any) -> ndarray:
         """The sum of the arrays `function(chunk, *args)`, with the same bits on any workers."""
@@ -112,9 +112,13 @@ class DistributedRows:
                 for refs in [List(*(task.ref() for task in batch))]
             ]
             graph |= {task.key: task for task in tasks}
-        value, as_planned = _merge(combine, self.client.get(graph, [task.key for task in tasks]))
+        # The last answers go only now: Dask would hold back a graph that follows their release.
+        earlier = self._answers
+        self._answers = self.client.get(graph, [task.key for task in tasks], sync=False)
+        _release(earlier)
+        value, as_planned = _merge(combine, self.client.gather(self._answers))
         if not as_planned:  # a worker has died or retired, so chunks have moved
-            self.release_caches()
+            self.release()
         return value
 
     def _reference(self, array: da.Array | None, chunk: int) -> Any:
@@ -150,6 +154,11 @@ class DistributedRows:
                 )
                 groups.append(_Group(run, address, -(-threads // len(runs)), cache))
         return groups
+
+
+def _release(futures: list[Future]) -> None:
+    for future in futures:
+        future.release()
 
 
 def _runs(chunks: list[int], sizes: tuple[int, ...], most_rows: float) -> list[list[int]]:

@@ -22,6 +22,10 @@ METHODS = registry.COST_METHODS
 class LearningAugmentedKMeans(CentreModel):
     """k-means that starts from hints: labels that may be partly wrong or missing.
 
+    Its aim is the lowest k-means cost, so it moves rows out of their class where that is cheaper.
+    To keep the classes, use `GuidedKMeans`. With the method "auto", "label_means" or "lloyd", X and
+    the hints may be Dask collections, which stay on the workers.
+
     Parameters
     ----------
     n_clusters : int or None, for the hints' number of classes
@@ -37,13 +41,23 @@ class LearningAugmentedKMeans(CentreModel):
 
     Attributes
     ----------
-    Those of `KMeans`, and:
+    cluster_centers_, labels_, inertia_, n_iter_, n_distinct_clusters_, history_ : as for `KMeans`
     cluster_names_ : each cluster's name: a hint that its rows carry clearly more often than
         chance would give, or None
     vanished_classes_ : the hints that name no cluster
     disagreements_ : the rows outside their hint's cluster, the most clearly wrong first
     disagreement_margins_ : how clearly, from 0 to 1
     alpha_ : the alpha that was used, or None
+
+    Examples
+    --------
+    >>> rows = [[0.0], [1.0], [2.0], [3.0], [10.0], [11.0], [12.0], [13.0]]
+    >>> hints = ["low", "low", "low", None, "high", "high", "high", "low"]
+    >>> model = LearningAugmentedKMeans(random_state=0).fit(rows, hints)
+    >>> model.predict_names([[2.5], [14.0]]).tolist()
+    ['low', 'high']
+    >>> model.disagreements_.tolist()
+    [7]
     """
 
     def __init__(

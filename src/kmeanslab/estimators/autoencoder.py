@@ -35,8 +35,20 @@ class LinearAutoencoder(Reducer):
 
     Attributes
     ----------
-    encoder_ (W), encoder_bias_ (b), components_ (V transposed), decoder_bias_ (c), n_iter_,
-    loss_curve_ (the mean squared error of a row, at the start and after each epoch)
+    encoder_, encoder_bias_ : W and b
+    components_, decoder_bias_ : V transposed, and c
+    loss_curve_ : the mean squared error of a row, at the start and after each epoch
+    n_iter_ : the number of epochs
+
+    Examples
+    --------
+    >>> rows = [[1.0, 1.0], [4.0, 5.0], [7.0, 9.0]]  # on a line, so one number describes each
+    >>> model = LinearAutoencoder(1, random_state=0).fit(rows)
+    >>> codes = model.transform([[10.0, 13.0]])
+    >>> codes.shape
+    (1, 1)
+    >>> model.inverse_transform(codes).round(1).tolist()
+    [[10.0, 13.0]]
     """
 
     def __init__(

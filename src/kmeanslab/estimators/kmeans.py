@@ -8,7 +8,9 @@ from .base import CentreModel, all_or_nothing, check_choice, check_rows
 class KMeans(CentreModel):
     """Exact k-means, with a split-and-merge search that leaves local minima.
 
-    X may be an array, a data frame or a SciPy sparse matrix, which is never made dense.
+    X may be an array, a data frame or a SciPy sparse matrix, which is never made dense. It may
+    also be a Dask array or data frame. The rows then stay on the workers, and `labels_`, `predict`
+    and `transform` are lazy Dask arrays.
 
     Parameters
     ----------
@@ -36,7 +38,11 @@ class KMeans(CentreModel):
 
     Attributes
     ----------
-    cluster_centers_, labels_, inertia_, n_iter_, n_distinct_clusters_
+    cluster_centers_ : clusters × columns
+    labels_ : each row's cluster, from 0
+    inertia_ : the cost, which is the sum of the rows' squared distances to their centres
+    n_iter_ : the iterations in the longest run of Lloyd
+    n_distinct_clusters_ : fewer than `n_clusters` only if X has fewer distinct rows
     history_ : rows of (seconds, best cost so far)
 
     Examples

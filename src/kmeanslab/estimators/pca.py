@@ -29,7 +29,8 @@ _EPSILON = float(np.finfo(np.float64).eps)
 class PCA(Reducer):
     """Principal component analysis. In each component, the largest entry is positive.
 
-    X may be a SciPy sparse matrix. It is centred implicitly, and never made dense.
+    X may be a SciPy sparse matrix. It is centred implicitly, and never made dense. It may also be a
+    Dask array or data frame, whose rows stay on the workers. `transform` is then lazy.
 
     Parameters
     ----------
@@ -41,9 +42,22 @@ class PCA(Reducer):
 
     Attributes
     ----------
-    components_, mean_, explained_variance_ (divided by N − 1), explained_variance_ratio_,
-    singular_values_, n_components_, n_samples_
+    components_ : components × columns, the axes by falling variance
+    mean_ : the columns' means
+    explained_variance_ : the variance along each axis, divided by N − 1
+    explained_variance_ratio_ : the same, as a share of the total
+    singular_values_ : those of the centred rows
     noise_variance_ : the mean variance along the axes that were left out
+    n_components_, n_samples_ : the numbers of axes and of rows
+
+    Examples
+    --------
+    >>> rows = [[0.0, 0.0], [3.0, 4.0], [6.0, 8.0]]
+    >>> model = PCA(1).fit(rows)
+    >>> model.components_.round(2).tolist()
+    [[0.6, 0.8]]
+    >>> model.transform([[9.0, 12.0]]).round(2).tolist()
+    [[10.0]]
     """
 
     _takes_sparse = True

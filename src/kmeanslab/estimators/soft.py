@@ -13,16 +13,31 @@ class SoftKMeans(CentreModel):
 
     Parameters
     ----------
-    n_clusters, init, split_merge, max_iter, random_state : as for `KMeans`
-    beta : float or "auto", which follows the data's scale and keeps the centres apart
+    n_clusters : int
+    beta : float or "auto", which follows the data's scale and keeps the centres apart. The higher
+        it is, the nearer each row comes to belonging to one centre alone.
     metric : "sqeuclidean", or "euclidean" as in paper A
+    init, split_merge, max_iter, random_state : as for `KMeans`
     tol : float or None. It stops when no centre coordinate moves this far, in the data's units.
         None is 1e-4 times the columns' root mean variance.
 
     Attributes
     ----------
-    Those of `KMeans`, and beta_ and free_energy_. A low beta merges centres, which
-    n_distinct_clusters_ shows.
+    cluster_centers_ : clusters × columns
+    labels_ : each row's nearest centre. `predict_proba` gives its share in each.
+    inertia_ : the sum of squared distances to the nearest centre
+    beta_ : the beta that was used
+    free_energy_ : the soft cost, which the fit lowers
+    n_distinct_clusters_ : fewer than `n_clusters` where a low beta has merged centres
+    n_iter_, history_ : as for `KMeans`
+
+    Examples
+    --------
+    >>> model = SoftKMeans(2, beta=0.5, random_state=0).fit([[0.0], [1.0], [9.0], [10.0]])
+    >>> model.cluster_centers_.round(2).tolist()
+    [[0.5], [9.5]]
+    >>> model.predict_proba([[1.0], [5.0]]).round(2).tolist()
+    [[1.0, 0.0], [0.5, 0.5]]
     """
 
     def __init__(

@@ -43,6 +43,7 @@ def test_any_workers_give_the_same_bits_and_the_local_labels():
     assert len(fits) == 1
 
 
+@pytest.mark.filterwarnings("ignore:Sending large graph")
 @pytest.mark.parametrize("k", [8, 40])
 def test_the_default_fit_is_within_half_a_percent_of_the_local_one(client, k):
     X = blobs(300_000, 8, k=40, spread=4)[0]
