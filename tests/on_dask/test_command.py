@@ -16,6 +16,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 from kmeanslab.cli import main
+from kmeanslab.io.settings import ReadSettings
 from kmeanslab.segment import distributed
 
 pytestmark = pytest.mark.usefixtures("small_samples")
@@ -98,6 +99,17 @@ def test_the_defaults_fill_gaps_and_set_far_rows_aside(table, remote, tmp_path):
     assert (pd.crosstab(found.cluster, found.kind).max(axis=1).sum()) > 2950
     means = found.drop(3333).groupby("cluster").c.mean()
     assert_allclose(pd.read_csv("there/centres.csv").c, means, rtol=1e-3)
+
+
+def test_a_segment_that_the_sample_misses_is_found_and_reported(table, remote, tmp_path):
+    drawn = distributed.open_source(tmp_path / "data", ReadSettings()).sample.places - 1
+    missed = np.setdiff1d(np.arange(4000), drawn)[:3]
+    table.loc[missed, "a"] += 1e4
+    save(table, tmp_path / "data")
+    remote("cluster data -k 4 --scale none --out there")
+    assert np.flatnonzero(labels("there").cluster == "3").tolist() == missed.tolist()
+    assert pd.read_csv("there/centres.csv").a[3] == pytest.approx(table.a[missed].mean())
+    assert summary("there")["segments"][3]["rows"] == 3
 
 
 def test_assign_gives_the_local_labels(table, remote, tmp_path):

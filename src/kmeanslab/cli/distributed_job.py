@@ -7,6 +7,7 @@ from itertools import batched
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 lazy import dask  # so that our own package is the one to say that the extra is missing
 
 from kmeanslab.cli import assign_job, cluster_job, tables
@@ -70,7 +71,11 @@ def _cluster(
         announce("writing")
         with folder.writing(names) as paths:
             model = analysis.model
-            tally = _label(source, paths["labels"], model, encoder, analysis.fit.hint_of)
+            missed = np.setdiff1d(np.arange(len(model.names)), analysis.fit.labels)
+            tally = _label(source, paths["labels"], model, encoder, analysis.fit.hint_of, missed)
+            if tally.examples:  # so that even a rare segment can be described
+                source.add_to_sample(tally.examples)
+                analysis = distributed.seen_in(source.sample, analysis, encoder)
             model.sizes, model.outliers = tally.sizes, tally.outliers
             result = describe(source.sample, analysis, settings)
             result.warnings = [spell(warning) for warning in result.warnings]
@@ -113,11 +118,16 @@ def _assign(
 
 
 def _label(
-    source: distributed.Source, folder: Path, model: Model, encoder: Any = None, hint_of: Any = None
+    source: distributed.Source,
+    folder: Path,
+    model: Model,
+    encoder: Any = None,
+    hint_of: Any = None,
+    missed: Any = (),
 ) -> Tally:
-    """Have the workers write a part for each piece. `encoder` is that of the fit, if any."""
+    """Have the workers write a part for each piece. The last three are those of a fit."""
     digits = len(str(source.rows))
-    write = partial(write_part, folder.resolve(), digits, model, encoder, hint_of)
+    write = partial(write_part, folder.resolve(), digits, model, encoder, hint_of, missed)
     tallies = source.each(write)
     while len(tallies) > 1:
         tallies = [dask.delayed(add_up)(*some) for some in batched(tallies, 16, strict=False)]

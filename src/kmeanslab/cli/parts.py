@@ -1,6 +1,7 @@
 """The labels of one piece of a Parquet folder, as a worker writes and counts them."""
 
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ class Tally(NamedTuple):
     totals: ndarray  # from `cluster_totals`, in the file's units and under the fit's weights
     gaps: Counter[str]
     unseen: Counter[str]
+    examples: list[tuple[Any, ndarray]]  # cells and row numbers, for the segments that want some
 
     def means(self) -> ndarray:
         mass = self.totals[:, -2:-1]
@@ -49,6 +51,7 @@ def write_part(
     model: Model,
     encoder: Encoder | None,
     hint_of: ndarray | None,
+    wanted: Iterable[int],
     piece: Piece,
     reader: PieceReader,
 ) -> Tally:
@@ -70,6 +73,8 @@ def write_part(
         added.append(tables.disagreement(dataset.rows, *disputes))
     with writing(folder / f"part-{piece.first:0{digits}}.parquet") as path:
         tables.write_beside(path, cells, dataset, added)
+    kept = np.arange(len(cells)) if dataset.kept is None else np.flatnonzero(dataset.kept)
+    examples = [kept[placed.labels == segment][:1] for segment in wanted]
     return Tally(
         np.bincount(placed.labels, minlength=k),
         np.bincount(placed.labels, dataset.weights, k),
@@ -77,4 +82,5 @@ def write_part(
         totals,
         Counter(dataset.gaps),
         Counter(dataset.unseen),
+        [(cells.take(rows), piece.first + 1 + rows) for rows in examples if len(rows)],
     )

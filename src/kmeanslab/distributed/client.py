@@ -1,6 +1,7 @@
 """Reaching the cluster, and plain words for what can go wrong with it."""
 
 import asyncio
+import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -44,6 +45,8 @@ def connected(address: str) -> Iterator[Client]:
             f"No Dask scheduler answers at {address} ({str(error) or 'it timed out'}). "
             "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
         ) from error
+    # After Ctrl-C, Dask's abandoned wait for a result would be logged with a traceback.
+    logging.getLogger("asyncio").addFilter(lambda record: "AllExit" not in record.getMessage())
     with client, plain_failures():
         wait_until_ready(client)
         yield client

@@ -4,6 +4,7 @@ A uniform sample comes here, and settles the columns, their scale and K. The cen
 to all rows.
 """
 
+import re
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -17,12 +18,11 @@ from numpy import ndarray
 
 from kmeanslab.cluster import registry
 from kmeanslab.cluster.assign import own_distances
-from kmeanslab.cluster.result import Clustering
 from kmeanslab.distributed import hinted, kmeans, passes
 from kmeanslab.distributed.loading import load
 from kmeanslab.distributed.pca import fit_reduced
 from kmeanslab.errors import InputError
-from kmeanslab.hints.labels import encode, keep_numbers
+from kmeanslab.hints.labels import encode
 from kmeanslab.io.dataset import Dataset, Feature
 from kmeanslab.io.labels import same_word
 from kmeanslab.io.pieces import Piece, PieceReader, split_parquet, to_rows
@@ -31,9 +31,10 @@ from kmeanslab.progress import announce
 from kmeanslab.reduce.taming import far_limit, sample_of
 from kmeanslab.segment.analysis import Analysis, outlier_limits
 from kmeanslab.segment.encode import Encoding
-from kmeanslab.segment.hinted import compare_with_hints, encode_hints
+from kmeanslab.segment.hinted import compare_with_hints
 from kmeanslab.segment.request import Request
 
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 SAMPLE_ROWS = 100_000
 SAMPLE_VALUES = 1 << 23
 
@@ -41,6 +42,7 @@ SAMPLE_VALUES = 1 << 23
 @dataclass
 class Source:
     pieces: list[Piece]
+    drawn: tuple[pa.Table, ndarray]  # the sample's cells, and their rows' numbers from 1
     sample: Dataset
     reader: PieceReader
 
@@ -50,6 +52,12 @@ class Source:
 
     def use(self, features: list[Feature]) -> None:
         self.reader = replace(self.reader, features=features)
+
+    def add_to_sample(self, extra: list[tuple[pa.Table, ndarray]]) -> None:
+        tables, places = zip(self.drawn, *extra, strict=True)
+        self.drawn, notes = (pa.concat_tables(tables), np.concatenate(places)), self.sample.notes
+        self.sample = to_rows(*self.drawn, self.reader.settings, self.reader.features)
+        self.sample.notes = notes
 
     def each(self, work: Any) -> list[Any]:
         """`work(piece, reader)` for each piece, delayed. What they share is sent only once."""
@@ -72,7 +80,8 @@ def open_source(path: Path, settings: ReadSettings, known: list[Feature] | None 
         *dask.compute(*(dask.delayed(piece.sample)(share) for piece in pieces)), strict=True
     )
     cells = pa.concat_tables(tables).combine_chunks()
-    sample = to_rows(cells, np.concatenate(places), settings, known)
+    drawn = cells, np.concatenate(places)
+    sample = to_rows(*drawn, settings, known)
     if share < 1:
         sample.notes.insert(
             0,
@@ -81,7 +90,7 @@ def open_source(path: Path, settings: ReadSettings, known: list[Feature] | None 
         )
     usable = np.arange(len(cells)) if sample.kept is None else np.flatnonzero(sample.kept)
     companion = cells.take([usable[0 if sample.weights is None else sample.weights.argmax()]])
-    return Source(pieces, sample, PieceReader(settings, sample.features, companion))
+    return Source(pieces, drawn, sample, PieceReader(settings, sample.features, companion))
 
 
 def check_request(request: Request, settings: ReadSettings) -> None:
@@ -166,16 +175,25 @@ def fit_all_rows(source: Source, analysis: Analysis, encoder: Encoder) -> Analys
             fit = fit_reduced(run, request.pca, partial(kmeans.fit_rows, split_merge=moves))
             mass = passes.costs_and_mass(rows, fit.centres)[1]
             fit = replace(fit, centres=fit.centres[np.argsort(-mass, kind="stable")])
-    return _under(fit, analysis, source.sample)
-
-
-def _under(fit: Clustering, analysis: Analysis, sample: Dataset) -> Analysis:
     model = replace(analysis.model, centres=fit.centres)
-    placed, named = model.place(sample.X), None
+    placed = model.place(source.sample.X)
     fit = replace(fit, labels=placed.labels)
     model.limits = outlier_limits(placed.distances, fit, np.empty(0, np.int64))
+    return seen_in(source.sample, replace(analysis, fit=fit, model=model), encoder)
+
+
+def seen_in(sample: Dataset, analysis: Analysis, encoder: Encoder) -> Analysis:
+    """The analysis, with all that it has for each row worked out anew for these rows."""
+    model, named = analysis.model, None
+    (Z, weights, _), placed = encoder.encode(sample), model.place(sample.X)
+    fit = replace(analysis.fit, labels=placed.labels)
     if analysis.hinted:
-        codes, classes = encode_hints(next(iter(sample.hints.values())), sets_k=False)
-        named = compare_with_hints(analysis.Z, fit, *keep_numbers(codes, classes, len(fit.centres)))
+        classes = analysis.hinted.classes
+        named = compare_with_hints(Z, fit, hint_codes(sample, classes), _typed(classes))
         model.names = named.names
-    return replace(analysis, fit=fit, model=model, placed=model.place(sample.X), hinted=named)
+    return replace(analysis, Z=Z, weights=weights, fit=fit, placed=placed, hinted=named)
+
+
+def _typed(classes: list[str]) -> ndarray:
+    """Whole numbers as such, since the names of further clusters then go on counting."""
+    return np.array([*map(int, classes)] if all(map(_WHOLE.fullmatch, classes)) else classes)
