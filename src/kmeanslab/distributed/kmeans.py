@@ -22,6 +22,8 @@ from .lloyd import DistributedLloyd
 from .loading import load
 from .rows import DistributedRows
 
+SEARCHES = 3  # they make up for what a sample hides, and cost little beside passes over all rows
+
 
 class Run:
     """One fit's rows, its clock and its sample."""
@@ -105,8 +107,11 @@ def fit_rows(
 ) -> Clustering:
     if split_merge or isinstance(init, str) or callable(init):
         settings = {"split_merge": split_merge, "max_iter": max_iter, "tol": tol, **others}
+        is_whole = len(run.sample.X) == len(run.rows)
+        if split_merge is True and not is_whole and settings.get("n_init", 1) == 1:
+            settings["n_init"] = SEARCHES
         found = run.on_sample(partial(kmeans.fit, init=init, **settings))
-        if len(run.sample.X) == len(run.rows):
+        if is_whole:
             return replace(run.score(found.centres), n_iter=found.n_iter, details=found.details)
         if split_merge == "quick":
             max_iter = min(max_iter, kmeans.QUICK_ITERATIONS)
