@@ -97,6 +97,12 @@ def test_the_quick_setting_beats_converged_lloyd_from_random_rows(metric, copies
     assert cost(X, model.cluster_centers_) < cost(X, centres)
 
 
+def test_within_limits_on_size_the_quick_setting_still_ends_on_the_means():
+    X = np.random.default_rng(0).lognormal(size=(300, 2))
+    model = KMeans(3, max_size=100, split_merge="quick", random_state=0).fit(X)
+    assert np.allclose(model.cluster_centers_, [X[model.labels_ == j].mean(0) for j in range(3)])
+
+
 def test_soft_k_means_has_no_quick_setting():
     with pytest.raises(ValueError, match='true, false or "paper"'):
         SoftKMeans(2, split_merge="quick").fit(np.eye(4))

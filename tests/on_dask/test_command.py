@@ -175,5 +175,5 @@ def test_a_missing_extra_is_named(table):
     with socket.create_server(("127.0.0.1", 0)) as own:
         line = f"cluster data --scheduler 127.0.0.1:{own.getsockname()[1]}".split()
         done = subprocess.run([sys.executable, "-c", code, *line], capture_output=True, text=True)
-    assert done.stderr.endswith("needs the extra: pip install 'kmeanslab[dask]'\n")
+    assert done.stderr.endswith("In a clone: pip install '.[dask]'\n")
     assert "Traceback" not in done.stderr

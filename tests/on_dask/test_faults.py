@@ -113,7 +113,7 @@ def test_a_missing_extra_is_named():
         import dask.array, kmeanslab
         kmeanslab.KMeans(2).fit(dask.array.ones((9, 2)))"""
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.stderr.endswith("needs the extra: pip install 'kmeanslab[dask]'\n")
+    assert done.stderr.endswith("In a clone: pip install '.[dask]'\n")
 
 
 def test_ctrl_c_frees_the_workers_memory(client):

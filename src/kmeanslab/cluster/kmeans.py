@@ -20,6 +20,7 @@ from .sizes import Limits, SizedLloyd, size_limits
 
 MANY_CLUSTERS = 20  # with fewer, a second search within the limits on size gains little
 FEW_ROWS = 100  # with no more, single rows make many local minima, and a long search is cheap
+FIRST_ITERATIONS = 5  # before the search
 QUICK_EFFORT, QUICK_ITERATIONS = 0.2, 2
 
 
@@ -69,8 +70,10 @@ def _improve(
             state.allowed(paper_move(state.X, state.weights, state.centres, state.labels))
         )
     elif split_merge:
-        effort = QUICK_EFFORT if split_merge == "quick" else 1 if len(state.X) > FEW_ROWS else 5
-        hasten(state, min(max_iter, QUICK_ITERATIONS if effort < 1 else 5))
+        effort, iterations = (1.0 if len(state.X) > FEW_ROWS else 5.0), FIRST_ITERATIONS
+        if split_merge == "quick":
+            effort, iterations = QUICK_EFFORT, QUICK_ITERATIONS
+        hasten(state, min(max_iter, iterations))
         search(state, problem.rng, problem.history, max_iter, effort)
 
 
@@ -132,7 +135,7 @@ def _fit_once(
     else:
         start = start_centres(problem, init)
         state = SizedLloyd(problem.X, start, problem.weights, problem.on_sphere, limits)
-    if split_merge != "quick":
+    if split_merge != "quick" or limits is not None:
         state.settle(max_iter, least_shift)
     if isinstance(init, str):
         state.select(canonical_order(state.centres))

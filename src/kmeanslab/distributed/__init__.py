@@ -9,4 +9,4 @@ from importlib.util import find_spec
 from ..errors import InputError
 
 if not (find_spec("dask") and find_spec("distributed")):
-    raise InputError("Work on Dask needs the extra: pip install 'kmeanslab[dask]'")
+    raise InputError("Work on Dask needs the extra. In a clone: pip install '.[dask]'")

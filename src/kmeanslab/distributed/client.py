@@ -16,7 +16,7 @@ from distributed.comm import CommClosedError, connect
 from ..errors import InputError
 from ..progress import announce
 
-_INSTALL = "Install 'kmeanslab[dask]' on the scheduler and on every worker."
+_INSTALL = "Install it with the extra `dask` on the scheduler and on every worker."
 _checked: WeakKeyDictionary[Client, set[str]] = WeakKeyDictionary()
 
 
