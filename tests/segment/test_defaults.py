@@ -167,6 +167,13 @@ def tables(mirror):
     return folder
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_round_groups_that_the_scaling_stretches_are_not_cut_up(seed):
+    centres = np.repeat([[0, 0], [14, 7], [28, 0], [45, 8]], 150, axis=0)
+    frame = pd.DataFrame(np.random.default_rng(seed).normal(centres), columns=["a", "b"])
+    assert np.bincount(Segmenter().fit(frame).labels_).tolist() == [150] * 4
+
+
 @pytest.mark.slow
 def test_real_tables_get_segments_of_a_useful_size(tables):
     for path in tables.iterdir():

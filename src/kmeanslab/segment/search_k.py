@@ -28,6 +28,8 @@ PRACTICAL = 4  # segments, where the data prefers no number
 CLEAR_GAP = 0.1  # the logarithm of the reference's cost over the data's
 PRICE = 0.03  # the gap that a further segment must add; less beyond ten segments
 FALSE_ALARMS = 0.05  # the chance that any K stands out in data with no groups
+APART = 0.65  # the silhouette of groups that lie well apart
+_CUT_GAIN = 0.16  # of the gap: what one cut of a stretched group may gain
 _SMALL = 0.05  # a share that is too small for a segment that the data does not ask for
 _FEW_ROWS = 3
 _FEW_VALUES = 12
@@ -173,6 +175,20 @@ def _references(
     yield [shuffled() for _ in range(draws)]
 
 
+def _uncut(best: Option, options: list[Option]) -> Option:
+    """The K of groups that lie well apart, if `best` only cuts them into pieces.
+
+    Scaling stretches round groups, and each cut of a stretched group raises the gap a little while
+    it lowers the silhouette.
+    """
+    by_k, option = {each.k: each for each in options}, best
+    while (fewer := by_k.get(option.k - 1)) and fewer.silhouette > option.silhouette:
+        if option.gap - fewer.gap > _CUT_GAIN * (1 if option.silhouette >= APART else 2):
+            break
+        option = fewer
+    return option if option.silhouette >= APART else best
+
+
 def _choose(options: list[Option], rows: int) -> Choice:
     split = [option for option in options if option.k > 1] or options
     balanced = (
@@ -198,7 +214,8 @@ def _choose(options: list[Option], rows: int) -> Choice:
 
     clear = [option for option in balanced if stands_out(option)]
     if clear:
-        chosen = max([option for option in clear if not option.flaw] or clear, key=merit)
+        sound = [option for option in clear if not option.flaw] or clear
+        chosen = _uncut(max(sound, key=merit), sound)
         reason = (
             f"K = {chosen.k} was chosen. Its clusters are {chosen.tighter:.0%} tighter than those "
             "of data with no groups, and no other K does better for its number of segments."
