@@ -175,9 +175,9 @@ def _accelerated(theta: np.ndarray, gradient: Gradient) -> Iterator[float]:
         velocity *= streak / (streak + 3)
         velocity -= rate * gradient(theta + velocity)[1]
         tried = gradient(theta + velocity)[0]
-        if tried <= loss:
+        if tried <= loss + EXACT:  # or near the minimum, rounding would decide each step
             theta += velocity
-            loss, streak = tried, streak + 1
+            loss, streak = min(loss, tried), streak + 1
         else:
             rate *= 0.5 if streak == 0 else 1  # with no momentum to blame, the step was too long
             streak = 0
