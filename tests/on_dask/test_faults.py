@@ -118,6 +118,7 @@ def test_a_missing_extra_is_named():
 
 def test_ctrl_c_frees_the_workers_memory(client):
     held = []
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 
     def interrupt(stage, cost):
         if stage == "iterating":

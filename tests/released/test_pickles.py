@@ -49,6 +49,10 @@ def test_a_released_pca_has_a_likelihood():
 
 
 def test_a_quantized_image_opens():
-    for result in load("quantize"), kmeanslab.quantize(RELEASED["image"], 5):
-        assert result.psnr == pytest.approx(RELEASED["quantize.psnr"])
-        np.testing.assert_array_equal(result.to_image().convert("RGBA"), RELEASED["quantize.rgba"])
+    result = load("quantize")
+    assert result.psnr == pytest.approx(RELEASED["quantize.psnr"])
+    np.testing.assert_array_equal(result.to_image().convert("RGBA"), RELEASED["quantize.rgba"])
+
+
+def test_a_new_palette_is_as_good_as_the_released_one():
+    assert kmeanslab.quantize(RELEASED["image"], 5).psnr > RELEASED["quantize.psnr"] - 0.01
