@@ -7,7 +7,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 INSTALL := $(VENV)/bin/uv pip install --quiet --python $(VENV)
 PIN := $(VENV)/bin/uv pip compile --quiet --universal --python-version 3.15 --no-header --no-annotate
-TEST_KERNELS := $(VENV)/bin/pytest -m "not slow" tests/core tests/cli/test_quantize.py
+CHECKED_TESTS ?= tests/core tests/cli/test_quantize.py
 AS_CONDA := sed 's/^/      - /' | cat envs/conda.in -
 
 .PHONY: demo papers results-page rule-graph lint format bench pins
@@ -16,8 +16,9 @@ AS_CONDA := sed 's/^/      - /' | cat envs/conda.in -
 demo: $(VENV)/.base
 	$(VENV)/bin/snakemake --quiet rules host --cores $(CORES) $(ARGS)
 
+# Snakemake wakes its scheduler once a timespan for each finished job, which adds up in a long run.
 papers: $(VENV)/.resnet
-	$(VENV)/bin/snakemake papers --quiet rules host --cores $(CORES) $(ARGS)
+	$(VENV)/bin/snakemake papers --max-jobs-per-timespan 2000/20s --quiet rules host --cores $(CORES) $(ARGS)
 
 results-page: $(VENV)/.base
 	$(VENV)/bin/python -m kmeanslab.papers.digest
@@ -38,11 +39,12 @@ test-sample: $(VENV)/.dev
 	$(VENV)/bin/pytest -m sample
 
 test-checked: $(VENV)/.dev
-	KMEANSLAB_CHECKED=1 $(TEST_KERNELS)
+	KMEANSLAB_CHECKED=1 $(VENV)/bin/pytest -m "not slow" $(CHECKED_TESTS)
 
 # Checked too, since the width of the vectors decides how far the kernels read.
 test-avx2: $(VENV)/.dev
-	NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=+avx2,+fma KMEANSLAB_CHECKED=1 $(TEST_KERNELS)
+	NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=+avx2,+fma KMEANSLAB_CHECKED=1 \
+		$(VENV)/bin/pytest -m "not slow" $(CHECKED_TESTS)
 
 test-slurm: $(VENV)/.dev
 	tests/workflow/with_slurm.sh $(VENV)/bin/pytest -m slurm
