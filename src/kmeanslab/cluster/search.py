@@ -14,6 +14,7 @@ from .assign import (
     earlier_gaps,
     label_means,
     own_distances,
+    scan_work,
 )
 from .lloyd import BaseLloyd
 from .result import History
@@ -32,6 +33,7 @@ STEP = 0.1  # a new centre starts this share of the way from its parent to a row
 # divided by k, since among many merges a few poor ones spoil a round.
 SPLIT_NOISE, MERGE_NOISE = 0.4, 4
 WALK = 0.004  # the search goes on from a worse state if it is within this share of the best
+CHEAP_SCAN = 2e6  # nanoseconds
 
 
 def paper_move(X: AnyRows, weights: ndarray, centres: ndarray, labels: ndarray) -> ndarray:
@@ -110,9 +112,12 @@ def search(
 ) -> float:
     """Split, iterate, merge and iterate, in rounds. End in the best state seen, and give its cost.
 
-    `effort` multiplies the number of rounds, and lets each iterate for longer.
+    `effort` multiplies the number of rounds, and lets each iterate for longer. More than 1 counts
+    only where rounds are cheap.
     """
     k = len(state.centres)
+    if scan_work(state.X, k) > CHEAP_SCAN:
+        effort = min(effort, 1)
     depths = _depths(k, max(1, round(ROUNDS * effort * (25 / max(k, 10)) ** 0.25)))
     deepest = min(k, len(distinct_rows(state.X, state.weights, k + depths[0])) - k)
     iterations = min(max_iter, round(ITERATIONS * effort**0.7))
