@@ -116,7 +116,6 @@ def paper(tmp_path_factory):
     return folder / "results/paper"
 
 
-@pytest.mark.sample
 def test_a_page_shows_every_data_set_and_algorithm(browser, demo_results, paper):
     assert faults(browser, paper / "report.html") == []
     page = browser.new_page(viewport={"width": 390, "height": 800})
@@ -131,7 +130,6 @@ def test_a_page_shows_every_data_set_and_algorithm(browser, demo_results, paper)
             assert 7 / 72 * NARROW_DPI * shown / natural >= 9
 
 
-@pytest.mark.sample
 def test_a_long_table_can_be_filtered_and_sorted(browser, paper):
     page = browser.new_page()
     page.goto((paper / "report.html").as_uri())
@@ -146,7 +144,6 @@ def test_a_long_table_can_be_filtered_and_sorted(browser, paper):
     assert [float(cell.split("%")[0]) for cell in cells] == pytest.approx(means, abs=0.006)
 
 
-@pytest.mark.sample
 def test_the_examples_tables_and_figures_fit_into_an_article(paper):
     labels = compile_article(paper.parent)
     assert {"tab:paper:across_datasets", "fig:paper:critical_difference"} <= labels
@@ -171,7 +168,6 @@ def collisions(draw, stacked=False):
     return outside + [(a, b) for (a, one), (b, two) in combinations(boxes, 2) if one.overlaps(two)]
 
 
-@pytest.mark.sample
 def test_no_text_of_a_figure_overlaps(demo_results, paper):
     def crowded():
         figure, axes = style.panels(3)
@@ -187,7 +183,6 @@ def test_no_text_of_a_figure_overlaps(demo_results, paper):
             assert on_a_phone == [], figure.name
 
 
-@pytest.mark.sample
 def test_snakemakes_own_report_has_our_captions_and_categories(demo_results, tmp_path):
     Project(demo_results.parent).run("--report", tmp_path / "report.zip")
     with ZipFile(tmp_path / "report.zip") as archive:

@@ -9,7 +9,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from kmeanslab.study.outputs import StudyOutputs
 
-pytestmark = [pytest.mark.slow, pytest.mark.sample]
+pytestmark = pytest.mark.slow
 X, GROUPS = overlapping_groups(seed=0)
 CODE = """
 import numpy as np

@@ -12,7 +12,7 @@ from projects import ROOT, Project
 
 from kmeanslab.study.outputs import StudyOutputs
 
-pytestmark = [pytest.mark.slow, pytest.mark.sample]
+pytestmark = pytest.mark.slow
 BEST_ON_IRIS = {2: 152.3480, 3: 78.8514}
 
 
@@ -36,6 +36,7 @@ def test_kmeanslab_run_makes_the_files_of_a_users_rules_and_sees_their_edits(tmp
     assert set(pd.read_csv(tmp_path / "cheapest/flowers.csv").cost) == {2}
 
 
+@pytest.mark.sample
 def test_as_a_module_it_takes_the_importers_config_and_folders(tmp_path):
     shutil.copytree(ROOT / "examples" / "imported", tmp_path, dirs_exist_ok=True)
     call(tmp_path, "snakemake", "--cores", "2")

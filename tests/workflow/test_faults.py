@@ -81,7 +81,7 @@ def kill_at_random(project, rng, steps):
     return run.returncode, {path: path.stat().st_mtime_ns for path in paths}
 
 
-@pytest.mark.parametrize("kills", [pytest.param(3, marks=pytest.mark.sample), 17])
+@pytest.mark.parametrize("kills", [3, 17])
 def test_after_kills_the_same_command_finishes_and_loses_no_job(undisturbed, tmp_path, kills):
     rng = random.Random(kills)
     steps = int(re.findall(r"of (\d+) steps", undisturbed.output)[-1])
@@ -123,7 +123,6 @@ def test_after_a_full_disk_the_same_command_finishes(undisturbed, small_disk, tm
     assert len(refitted & before.keys()) <= os.cpu_count()  # those that were running
 
 
-@pytest.mark.sample
 def test_a_failed_download_says_what_to_do_and_the_next_run_fetches_it(tmp_path):
     served = tmp_path / "served"
     served.mkdir()
@@ -191,7 +190,6 @@ def test_lost_records_cost_no_download_and_no_training(mirror, tmp_path):
     assert "rule train_resnet18:" not in planned
 
 
-@pytest.mark.sample
 def test_a_download_that_is_checked_again_hides_no_change(mirror, tmp_path):
     study = {"dataset": "seeds", "algorithms": "seeding", "k": 3, "repeats": 1}
     project = Project(tmp_path, {"studies": {"s": study}})

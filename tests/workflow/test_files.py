@@ -10,7 +10,7 @@ from projects import Project, overlapping_groups, runs_of
 from kmeanslab.errors import InputError
 from kmeanslab.study.outputs import StudyOutputs
 
-pytestmark = [pytest.mark.slow, pytest.mark.sample]
+pytestmark = pytest.mark.slow
 X, GROUPS = overlapping_groups(seed=0)
 STUDY = {"dataset": "d", "algorithms": "kmeans", "k": [2], "repeats": 1}
 
@@ -19,6 +19,7 @@ def project_on(folder, **dataset):
     return Project(folder, {"datasets": {"d": dataset}, "studies": {"s": dict(STUDY)}})
 
 
+@pytest.mark.sample
 def test_a_run_deletes_only_what_it_wrote_and_remakes_what_was_deleted(tmp_path):
     path = "data/prepared/d/data.csv"
     own = [

@@ -57,7 +57,7 @@ def test_the_conda_environments_have_the_pins_for_pip():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("origin", [pytest.param("wheel", marks=pytest.mark.sample), "git"])
+@pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_a_new_environment_runs_the_demo_and_one_core_gives_the_same(
     origin, demo_results, tmp_path
 ):

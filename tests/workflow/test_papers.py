@@ -64,7 +64,6 @@ def test_cifar10s_check_values(mirror, tmp_path):
     assert images["by_k"]["10"]["kmeans_ari"] == pytest.approx(0.044, abs=0.01)
 
 
-@pytest.mark.sample
 def test_the_papers_plan_and_without_the_extra_the_network_says_what_to_install(tmp_path):
     Project(tmp_path).run("-n", "papers")
     if find_spec("torch") is None:

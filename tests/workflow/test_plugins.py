@@ -8,7 +8,7 @@ from projects import Project, runs_of
 
 from kmeanslab.study.outputs import StudyOutputs
 
-pytestmark = [pytest.mark.slow, pytest.mark.sample]
+pytestmark = pytest.mark.slow
 
 MOODY = """
 import ctypes, pathlib, sys, time
@@ -38,6 +38,7 @@ def study_with(estimator, **settings):
     return {"studies": {"s": study | settings}}
 
 
+@pytest.mark.sample
 def test_each_kind_of_failure_marks_its_cells_and_the_next_run_tries_them_again(tmp_path):
     (tmp_path / "moody.py").write_text(MOODY)
     project = Project(tmp_path, study_with("moody.py:Moody", k="2..6"))

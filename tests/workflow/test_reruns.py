@@ -102,7 +102,6 @@ def costs(project, study):
     return project.table(study).set_index(CELL)["cost"]
 
 
-@pytest.mark.sample
 def test_comments_docstrings_and_dates_redo_nothing(lab):
     for path in lab.root.glob("src/**/*.py"):
         path.write_text("# A comment.\n" + path.read_text().replace('"""', '"""Reworded. ', 1))
@@ -111,7 +110,6 @@ def test_comments_docstrings_and_dates_redo_nothing(lab):
     assert "Nothing to be done" in lab.output
 
 
-@pytest.mark.sample
 def test_a_new_k_algorithm_reduction_or_data_set_fits_only_its_jobs(lab):
     lab.main["dataset"].insert(0, "c")
     lab.main["algorithms"].insert(0, "lloyd")
@@ -132,7 +130,6 @@ def test_an_algorithms_code_or_parameter_refits_only_that_algorithm(lab):
     )
 
 
-@pytest.mark.sample
 def test_an_edit_shows_in_the_numbers_and_its_reversal_restores_them(lab, finished):
     lab.append("nguyen", DEARER)
     assert lab.score() == jobs("main", "ab", ["nguyen"], [3])
@@ -145,7 +142,6 @@ def test_an_edit_shows_in_the_numbers_and_its_reversal_restores_them(lab, finish
     assert_same_results(lab.table("main"), finished.table("main"))
 
 
-@pytest.mark.sample
 def test_k_means_code_also_refits_what_is_made_from_its_labels(lab):
     lab.append("kmeans", DEARER)
     assert lab.score() == MAIN | jobs("other", "a", ["kmeans"], [2, 3])
@@ -194,7 +190,6 @@ def test_the_seed_refits_that_study_with_new_draws(lab, finished):
     assert (costs(lab, "main") != costs(finished, "main")).all()
 
 
-@pytest.mark.sample
 def test_a_files_content_refits_only_its_data_set(lab, finished):
     lab.save("b", seed=7)
     shutil.copystat(finished.folder / "b.npy", lab.folder / "b.npy")  # same size, same date
@@ -243,7 +238,6 @@ def test_lost_records_leave_no_stale_number(lab, finished):
     assert lab.score() == set()
 
 
-@pytest.mark.sample
 def test_after_half_a_run_equal_dates_hide_no_change(lab, finished):
     lab.config["datasets"]["a"]["scale"] = "standard"
     lab.run("data/prepared/a/none/rows.npy")

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from kmeanslab.study.outputs import StudyOutputs
 
-pytestmark = [pytest.mark.slow, pytest.mark.sample]
+pytestmark = pytest.mark.slow
 
 IN_TURN = """
 import numpy as np, scipy.sparse
