@@ -47,7 +47,7 @@ test-avx2: $(VENV)/.dev
 		$(VENV)/bin/pytest -m "not slow" $(CHECKED_TESTS)
 
 test-slurm: $(VENV)/.dev
-	tests/workflow/with_slurm.sh $(VENV)/bin/pytest -m slurm
+	tests/workflow/with_slurm.sh $(VENV)/bin/pytest -m slurm $(ARGS)
 
 lint: $(VENV)/.dev
 	$(VENV)/bin/ruff check .

@@ -23,20 +23,23 @@ def submitted():
     return subprocess.run(listing, capture_output=True, text=True, check=True).stdout.splitlines()
 
 
-def test_the_demo_is_the_same_on_slurm(demo_results, tmp_path):
-    cluster = Project(tmp_path / "cluster")
-    # An empty cache, so that jobs which start together compile into it.
-    cluster.environment["NUMBA_CACHE_DIR"] = str(tmp_path / "kernels")
-    cluster.run("--profile", ROOT / "profiles" / "slurm", *FOR_THE_TEST)
-    assert_same_tables(cluster.folder / "results", demo_results, rtol=1e-9)
+@pytest.mark.parametrize("targets", [["demo_wine"], []], ids=["one_study", "whole"])
+def test_the_demo_is_the_same_on_slurm(tmp_path, targets):
+    cluster, local = Project(tmp_path / "cluster"), Project(tmp_path / "local")
+    if not targets:  # an empty cache, so that jobs which start together compile into it
+        cluster.environment["NUMBA_CACHE_DIR"] = str(tmp_path / "kernels")
+    local.run(*targets)
+    earlier = submitted()
+    cluster.run(*targets, "--profile", ROOT / "profiles" / "slurm", *FOR_THE_TEST)
+    assert_same_tables(cluster.folder / "results", local.folder / "results", rtol=1e-9)
 
-    jobs = [job for job in submitted() if not job.endswith("dask-worker")]
+    jobs = [job for job in submitted() if job not in earlier and not job.endswith("dask-worker")]
     assert all(job.startswith("COMPLETED") for job in jobs)
     assert any("prepare" in job for job in jobs)
     for _, cpus, megabytes, _ in (job.split(maxsplit=3) for job in jobs if "fits" in job):
         assert (cpus, float(megabytes.removesuffix("M")) < 1000) == ("1", True)  # as one fit needs
     assert 0 < sum("fits" in job for job in jobs) < len(cluster.fits()) / 5
-    assert "Nothing to be done" in cluster.run()
+    assert "Nothing to be done" in cluster.run(*targets)
 
 
 def test_a_download_stays_on_the_submitting_host(mirror, tmp_path):
