@@ -1,8 +1,8 @@
 """Lloyd to convergence, from one start, on all rows: the public `fit` against each peer's."""
 
+import platform
 import warnings
 from functools import partial
-from importlib.util import find_spec
 
 import faiss
 import numpy as np
@@ -11,20 +11,15 @@ import sklearn.cluster
 from kmeanslab import KMeans
 
 from . import shapes
+from .older_peers import is_available, time_peer
 from .timing import best_time, chosen, cost, duration, geometric_mean, header, row
 
 SAME_ANSWER = 1e-3  # a peer whose cost is higher than ours by more than this share doesn't count
 
 
-def _like_sklearn(estimator, X, start, iterations, **settings):
-    model = estimator(len(start), init=start, n_init=1, tol=0, max_iter=iterations, **settings)
-    return model.fit(X).cluster_centers_
-
-
-def _intel(X, start, iterations):
-    import sklearnex.cluster
-
-    return _like_sklearn(sklearnex.cluster.KMeans, X, start, iterations)
+def _sklearn(X, start, iterations, algorithm):
+    settings = {"n_init": 1, "tol": 0, "max_iter": iterations, "algorithm": algorithm}
+    return sklearn.cluster.KMeans(len(start), init=start, **settings).fit(X).cluster_centers_
 
 
 def _faiss(X, start, iterations):
@@ -39,11 +34,14 @@ def _faiss(X, start, iterations):
     return model.centroids
 
 
+def _timed(peer, **settings):
+    return lambda *arguments: best_time(partial(peer, *arguments, **settings))
+
+
 PEERS = {
-    "scikit-learn": partial(_like_sklearn, sklearn.cluster.KMeans),
-    "its Elkan": partial(_like_sklearn, sklearn.cluster.KMeans, algorithm="elkan"),
-    **({"Intel's": _intel} if find_spec("sklearnex") else {}),
-    "faiss": _faiss,
+    "scikit-learn": _timed(_sklearn, algorithm="lloyd"),
+    "its Elkan": _timed(_sklearn, algorithm="elkan"),
+    "faiss": _timed(_faiss),
 }
 
 
@@ -53,11 +51,11 @@ def compare(title, names):
     ratios = []
     for name, X, k in shapes.each(names):
         start = shapes.random_start(X, k)
-        KMeans(2).fit(X[:50])  # compile
+        KMeans(3).fit(X[:5000])  # compile
         ours, model = best_time(partial(KMeans(k, init=start, split_merge=False).fit, X))
         our_cost, cells, rivals = cost(X, model.cluster_centers_), [], []
         for peer in PEERS.values():
-            seconds, centres = best_time(partial(peer, X, start, model.n_iter_))
+            seconds, centres = peer(X, start, model.n_iter_)
             excess = cost(X, centres) / our_cost - 1
             cells.append(
                 f"{seconds / ours:.1f}×"
@@ -72,6 +70,8 @@ def compare(title, names):
 
 def main():
     warnings.simplefilter("ignore")
+    if platform.machine() == "x86_64" and is_available("scikit-learn-intelex"):
+        PEERS["Intel's"] = partial(time_peer, "scikit-learn-intelex")
     groups = {
         "Lloyd": shapes.SHAPES,
         "On other shapes": shapes.OTHER_SHAPES,

@@ -44,7 +44,15 @@ def _superkmeans(X, k, settings):
     return lambda: SuperKMeans(k, X.shape[1], **settings).train(X)
 
 
+def _intel(X, start, iterations):
+    from sklearnex.cluster import KMeans
+
+    model = KMeans(len(start), init=start, n_init=1, tol=0, max_iter=iterations)
+    return lambda: model.fit(X).cluster_centers_
+
+
 PEERS = {
+    "scikit-learn-intelex": _intel,
     "superkmeans": _superkmeans,
     "k-means-constrained": _constrained,
     "sparsekmeans": _sparsekmeans,

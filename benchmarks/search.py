@@ -15,7 +15,7 @@ from .timing import chosen, clock, cost, duration, geometric_mean, header, row
 TUNED = "seeds", "digits", "oregon", "a3", "letters", "spambase", "phy", "pixels", "birch1"
 UNTUNED = "penbased", "satimage", "texture", "painting", "no-structure", "cifar10"
 UNTUNED += "million", "images-100", "sentences-1000"
-MOST_FOR_BKMEANS = 2e9  # products in a scan. Beyond them it takes many minutes.
+MOST_FOR_BKMEANS = 1e8  # products in a scan. Beyond them it takes many minutes.
 
 
 def _mean_time_and_cost(estimator, X, k, seeds):
@@ -33,7 +33,7 @@ def compare(title, names):
     ratios = []
     for name, X, k in shapes.each(names):
         work = X.size * (k + 20)
-        seeds = 30 if work < 5e6 else 10 if work < 3e7 else 3 if work < 5e8 else 1
+        seeds = 30 if work < 5e6 else 10 if work < 4e7 else 3 if work < 5e8 else 1
         KMeans(3).fit(X[:5000])  # compile
         ours, our_cost = _mean_time_and_cost(KMeans, X, k, seeds)
         theirs, their_cost = _mean_time_and_cost(sklearn.cluster.KMeans, X, k, seeds)

@@ -21,6 +21,7 @@ from .sizes import Limits, SizedLloyd, size_limits
 MANY_CLUSTERS = 20  # with fewer, a second search within the limits on size gains little
 FEW_ROWS = 100  # with no more, single rows make many local minima, and a long search is cheap
 FIRST_ITERATIONS = 5  # before the search
+DEAR_SEEDING = 200_000  # with more values in the centres, a quick fit starts from random rows
 QUICK_EFFORT, QUICK_ITERATIONS = 0.2, 2
 
 
@@ -89,7 +90,9 @@ def _explore(
         n, k = len(problem.X), problem.k
         rows = max(100 * k, 5000) if split_merge == "quick" else max(300 * k, 20_000, n // 16)
         part = sampled(problem, rows)
-        start = start_centres(sampled(part, min(8 * k, 2 * k + 2000) + 1000), "plain")
+        is_dear = split_merge == "quick" and k * problem.X.shape[1] > DEAR_SEEDING
+        few = sampled(part, min(8 * k, 2 * k + 2000) + 1000)
+        start = start_centres(few, "random" if is_dear else "plain")
     else:
         start = start_centres(problem, init)
     state = part.lloyd(start)

@@ -8,7 +8,7 @@ from numpy import ndarray
 from .exact import squared_distance
 from .jit import kernel, routine
 from .memory import zeros
-from .simd import get, maximum, put
+from .simd import get, maximum, minimum, put
 from .threads import claimed
 
 
@@ -39,23 +39,25 @@ def pick_rows(costs: ndarray, labels: ndarray, draws: ndarray) -> tuple[ndarray,
 
 
 @routine
-def _find_partner(j: int, means: ndarray, mass: ndarray, merges: Merges) -> None:
-    least, partner, own = np.inf, j, get(mass, j)
+def _find_partners(first: int, stop: int, means: ndarray, mass: ndarray, merges: Merges) -> None:
+    """For a few clusters at once, so that each other mean is fetched from memory only once."""
+    for j in range(first, stop):
+        put(merges.partners, j, j)
     for other in range(len(means)):
-        if other != j and get(merges.partners, other) >= 0:
-            share = own / maximum(own + get(mass, other), 1e-300) * get(mass, other)
-            rise = share * squared_distance(means, j, means, other) * get(merges.bias, j)
-            if rise < least or partner == j:
-                least, partner = rise, other
-    put(merges.rises, j, least)
-    put(merges.partners, j, partner)
+        for j in range(first, stop if get(merges.partners, other) >= 0 else first):
+            share = get(mass, j) / maximum(get(mass, j) + get(mass, other), 1e-300)
+            rise = share * get(mass, other) * squared_distance(means, j, means, other)
+            rise *= get(merges.bias, j)
+            if other != j and (get(merges.partners, j) == j or rise < get(merges.rises, j)):
+                put(merges.rises, j, rise)
+                put(merges.partners, j, other)
 
 
 @kernel
 def find_partners(means: ndarray, mass: ndarray, merges: Merges, tickets: ndarray) -> None:
     """For each cluster, the one whose merging with it raises the cost least (Ward's rule)."""
-    for j in claimed(tickets, len(means)):
-        _find_partner(j, means, mass, merges)
+    for block in claimed(tickets, -(-len(means) // 8)):
+        _find_partners(8 * block, minimum(8 * block + 8, len(means)), means, mass, merges)
 
 
 @kernel
@@ -73,7 +75,7 @@ def merge_cheapest(means: ndarray, mass: ndarray, merges: Merges, count: int) ->
         partner = get(merges.partners, j)
         # A merge makes no other one cheaper, so a partner is sought anew only when its turn comes.
         if maximum(get(merges.changed_at, j), get(merges.changed_at, partner)) > get(found_at, j):
-            _find_partner(j, means, mass, merges)
+            _find_partners(j, j + 1, means, mass, merges)
             put(found_at, j, now)
             continue
         now += 1
