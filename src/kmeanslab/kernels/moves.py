@@ -11,6 +11,10 @@ from .memory import zeros
 from .simd import get, maximum, minimum, put
 from .threads import claimed
 
+# With more values in the means, seeking a partner is dear, so one who lost theirs first lets
+# others go ahead.
+MANY_VALUES = 300_000
+
 
 class Merges(NamedTuple):
     """An entry for each cluster."""
@@ -64,7 +68,7 @@ def find_partners(means: ndarray, mass: ndarray, merges: Merges, tickets: ndarra
 def merge_cheapest(means: ndarray, mass: ndarray, merges: Merges, count: int) -> None:
     """Make `count` merges, the cheapest first. A cluster that is taken in gets the partner -1."""
     k, d = means.shape
-    found_at, now = zeros(k, np.int64), 0
+    found_at, has_waited, now = zeros(k, np.int64), zeros(k, np.int64), 0
     while now < count:
         j = -1
         for other in range(k):
@@ -75,8 +79,12 @@ def merge_cheapest(means: ndarray, mass: ndarray, merges: Merges, count: int) ->
         partner = get(merges.partners, j)
         # A merge makes no other one cheaper, so a partner is sought anew only when its turn comes.
         if maximum(get(merges.changed_at, j), get(merges.changed_at, partner)) > get(found_at, j):
-            _find_partners(j, j + 1, means, mass, merges)
-            put(found_at, j, now)
+            if means.size > MANY_VALUES and not get(has_waited, j):
+                put(merges.rises, j, 2 * get(merges.rises, j))
+                put(has_waited, j, 1)
+            else:
+                _find_partners(j, j + 1, means, mass, merges)
+                put(found_at, j, now)
             continue
         now += 1
         put(mass, partner, get(mass, partner) + get(mass, j))
