@@ -33,7 +33,7 @@ def compare(title, names):
     ratios = []
     for name, X, k in shapes.each(names):
         work = X.size * (k + 20)
-        seeds = 30 if work < 5e6 else 10 if work < 4e7 else 3 if work < 5e8 else 1
+        seeds = 30 if work < 5e6 else 10 if work < 3e7 else 3 if work < 5e8 else 1
         KMeans(3).fit(X[:5000])  # compile
         ours, our_cost = _mean_time_and_cost(KMeans, X, k, seeds)
         theirs, their_cost = _mean_time_and_cost(sklearn.cluster.KMeans, X, k, seeds)

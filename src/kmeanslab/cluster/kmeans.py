@@ -18,7 +18,7 @@ from .search import hasten, paper_move, search
 from .seeding import seed
 from .sizes import Limits, SizedLloyd, size_limits
 
-MANY_CLUSTERS = 20  # with fewer, a second search within the limits on size gains little
+MANY_CLUSTERS = 12  # with fewer, a second search within the limits on size gains little
 FEW_ROWS = 100  # with no more, single rows make many local minima, and a long search is cheap
 FIRST_ITERATIONS = 5  # before the search
 DEAR_SEEDING = 200_000  # with more values in the centres, a quick fit starts from random rows
