@@ -91,8 +91,8 @@ def _explore(
         rows = max(100 * k, 5000) if split_merge == "quick" else max(300 * k, 20_000, n // 16)
         part = sampled(problem, rows)
         is_dear = split_merge == "quick" and k * problem.X.shape[1] > DEAR_SEEDING
-        few = sampled(part, min(8 * k, 2 * k + 2000) + 1000)
-        start = start_centres(few, "random" if is_dear else "plain")
+        few = min(8 * k, 2 * k + 2000) + 1000
+        start = start_centres(sampled(part, few), "random" if is_dear else "plain")
     else:
         start = start_centres(problem, init)
     state = part.lloyd(start)
