@@ -92,7 +92,7 @@ def test_the_lowest_versions_pass_the_tests_and_make_the_demo(tmp_path):
     call(*install, "--resolution", "lowest-direct", "--editable", ROOT)
     frozen = call(UV, "pip", "freeze", "--color", "never", "--exclude-editable", "--python", home)
     pins = [line for line in frozen.splitlines() if "==" in line]
-    assert "matplotlib==3.11.0" in pins
+    assert "pandas==3.1.0" in pins
     (tmp_path / "pins.txt").write_text("\n".join(pins))
     call(*install, "--constraints", tmp_path / "pins.txt", "--editable", f"{ROOT}[dev]")
     call(home / "bin" / "kmeanslab", "run", cwd=tmp_path)
