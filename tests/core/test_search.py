@@ -13,7 +13,7 @@ from kmeanslab import KMeans, SoftKMeans
 from kmeanslab.arrays import as_rows
 from kmeanslab.cluster.problem import make_problem
 from kmeanslab.cluster.sample import sampled
-from kmeanslab.kernels.moves import Merges, find_partners, merge_cheapest
+from kmeanslab.kernels.moves import MANY_VALUES, Merges, find_partners, merge_cheapest
 from kmeanslab.kernels.threads import share
 
 
@@ -43,6 +43,18 @@ def test_merges_are_those_that_raise_the_cost_least(seed):
     share(0, find_partners, means, mass, merges)
     merge_cheapest(means, mass, merges, count)
     assert np.allclose(sorted(means[merges.partners >= 0].tolist()), expected)
+
+
+def test_rough_merges_of_many_wide_means_still_join_only_groups_that_belong_together():
+    rng, k = np.random.default_rng(0), 600
+    groups = rng.normal(0, 10, (k // 3, 512))
+    means, mass = groups.repeat(3, axis=0) + rng.normal(size=(k, 512)), np.ones(k)
+    assert means.size > MANY_VALUES
+    expected = means.reshape(-1, 3, 512).mean(axis=1)
+    merges = Merges(np.ones(k), np.zeros(k, np.int64), np.empty(k), np.zeros(k, np.int64))
+    share(0, find_partners, means, mass, merges)
+    merge_cheapest(means, mass, merges, 2 * k // 3)
+    assert np.allclose(means[merges.partners >= 0], expected)
 
 
 def test_a_samples_cost_is_that_of_all_rows_on_average():
