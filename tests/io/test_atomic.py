@@ -75,3 +75,15 @@ def test_sigterm_while_writing_leaves_no_partial_file(old):
     run = subprocess.run([sys.executable, "-c", code, old], capture_output=True)
     assert (run.returncode, run.stderr) == (-signal.SIGTERM, b"")
     assert [path.read_text() for path in old.parent.iterdir()] == ["old"]
+
+
+@posix
+def test_sigterm_leaves_no_partial_folder(old):
+    code = (
+        "import pathlib, signal, sys; from kmeanslab.io.atomic import draft_of\n"
+        "with draft_of(pathlib.Path(sys.argv[1])) as parts:\n"
+        "    parts.mkdir(); (parts / 'part').touch(); signal.raise_signal(signal.SIGTERM)"
+    )
+    run = subprocess.run([sys.executable, "-c", code, old], capture_output=True)
+    assert (run.returncode, run.stderr) == (-signal.SIGTERM, b"")
+    assert list(old.parent.iterdir()) == [old]

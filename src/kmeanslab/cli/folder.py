@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,7 +11,7 @@ from typing import Any
 
 from kmeanslab.cli.origin import origin_mark
 from kmeanslab.errors import InputError
-from kmeanslab.io.atomic import writing
+from kmeanslab.io.atomic import draft_of, writing
 from kmeanslab.io.settings import COMPRESSIONS, ReadSettings
 
 PARTS = "labels.parquet"
@@ -36,17 +35,13 @@ def _remove(path: Path) -> None:
 @contextmanager
 def _writing_parts(path: Path) -> Iterator[Path]:
     """Yield an empty folder, which takes the place of `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{secrets.token_hex(6)}{path.suffix}")
-    partial.mkdir()
-    try:
+    with draft_of(path) as partial:
+        partial.mkdir()
         if path.is_dir():
             shutil.copymode(path, partial)
         yield partial
         _remove(path)
         partial.rename(path)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
 
 
 class Folder:

@@ -56,8 +56,6 @@ def write_part(
     reader: PieceReader,
 ) -> Tally:
     """The part is named by its first row, so that the names sort as the rows do."""
-    if not folder.is_dir():
-        raise InputError(f"A worker can't find {folder.parent}. All must share the folder `out`.")
     dataset, k = reader.read(piece, cells := piece.cells()), len(model.names)
     placed = Placed(np.empty(0, np.int32), np.empty(0), np.empty(0, bool))
     totals, disputes = np.zeros((k, len(dataset.features) + 2)), (placed.labels, placed.distances)
@@ -71,6 +69,9 @@ def write_part(
     added = [tables.placement(placed, model.names)]
     if hint_of is not None:
         added.append(tables.disagreement(dataset.rows, *disputes))
+    # Checked last: a stopped command has removed the folder, and `writing` would make it anew.
+    if not folder.is_dir():
+        raise InputError(f"A worker can't find {folder.parent}. All must share the folder `out`.")
     with writing(folder / f"part-{piece.first:0{digits}}.parquet") as path:
         tables.write_beside(path, cells, dataset, added)
     kept = np.arange(len(cells)) if dataset.kept is None else np.flatnonzero(dataset.kept)

@@ -23,6 +23,18 @@ def writing(path: str | os.PathLike[str]) -> Iterator[Path]:
     A link is replaced and not followed, since it may lead to a user's own data.
     """
     path = Path(path)
+    with draft_of(path) as partial:
+        if path.is_file():
+            partial.touch(0o600, exist_ok=False)
+        yield partial
+        if path.is_file() and os.name == "posix":
+            _copy_access(path, partial)
+        partial.replace(path)
+
+
+@contextmanager
+def draft_of(path: Path) -> Iterator[Path]:
+    """Yield a hidden name for a file or folder, which is removed when the block or process ends."""
     path.parent.mkdir(parents=True, exist_ok=True)
     # Beside the target, so that the rename is atomic; with its suffix, which picks a format.
     partial = path.with_name(f".partial-{secrets.token_hex(6)}{path.suffix}")
@@ -33,19 +45,21 @@ def writing(path: str | os.PathLike[str]) -> Iterator[Path]:
                 cleanup.callback(signal.signal, number, signal.signal(number, _clean_up_and_end))
         _unfinished.add(partial)
         cleanup.callback(_unfinished.discard, partial)
-        cleanup.callback(partial.unlink, missing_ok=True)
-        if path.is_file():
-            partial.touch(0o600, exist_ok=False)
+        cleanup.callback(_discard, partial)
         yield partial
-        if path.is_file() and os.name == "posix":
-            _copy_access(path, partial)
-        partial.replace(path)
+
+
+def _discard(partial: Path) -> None:
+    if partial.is_dir():
+        shutil.rmtree(partial, ignore_errors=True)
+    else:
+        partial.unlink(missing_ok=True)
 
 
 def _clean_up_and_end(number: int, frame: Any) -> None:
     for partial in list(_unfinished):
         with suppress(OSError):
-            partial.unlink()
+            _discard(partial)
     signal.signal(number, signal.SIG_DFL)
     signal.raise_signal(number)
     raise SystemExit(128 + number)  # a container's first process outlives the signal
