@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from numba.core.event import install_timer
 
-_NEGLIGIBLE_SHARE = 0.02
-_QUICK, _COMPILING = 0.1, 0.5  # seconds
+# Numba's timer misses some of what a first call loads, by about as much again as it counts.
+_NEGLIGIBLE_SHARE = 0.05
 
 
 def timed[Result](work: Callable[[], Result]) -> tuple[Result, dict[str, float]]:
@@ -15,8 +15,7 @@ def timed[Result](work: Callable[[], Result]) -> tuple[Result, dict[str, float]]
     with install_timer("numba:compiler_lock", spans.append):
         result, times = _clocked(work)
     loading = sum(spans)
-    is_rough = times["seconds"] - loading < _QUICK or loading > _COMPILING
-    if is_rough and loading > _NEGLIGIBLE_SHARE * times["seconds"]:
+    if loading > _NEGLIGIBLE_SHARE * times["seconds"]:
         return _clocked(work)
     return result, {clock: max(seconds - loading, 0) for clock, seconds in times.items()}
 
