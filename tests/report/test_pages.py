@@ -103,6 +103,11 @@ def test_the_demos_pages_are_whole(browser, demo_results):
             assert png.with_suffix(".pdf").exists()
     assert pd.read_csv(demo_results / "demo_wine/tables/recommended_k.csv").k.tolist() == [3]
     assert set(pd.read_csv(demo_results / "demo_images/tables/claims.csv").verdict) == {"holds"}
+    # The run that was handed the true classes would give a bare diagonal.
+    classes = demo_results / "demo_classes"
+    assert "guided, at 20% uniform" in read_summary(classes)["captions"]["tables/confusion_digits"]
+    counts = pd.read_csv(classes / "tables/confusion_digits.csv", index_col="class").to_numpy()
+    assert 0.97 < np.trace(counts) / counts.sum() < 1
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from kmeanslab.report import style
 from kmeanslab.report.columns import NO_SPREAD
 from kmeanslab.report.document import Figure, Table
+from kmeanslab.report.methods import explain
 from kmeanslab.report.sections.across import across
 from kmeanslab.report.sections.comparison import comparison
 from kmeanslab.report.sections.corruption import corruption
@@ -137,3 +139,27 @@ def test_a_measure_without_any_value_gives_way_to_cost(tmp_path):
     study = made_up(tmp_path, change=lambda runs: runs.assign(accuracy=np.nan))
     assert "No run has a value of `accuracy`" in next(comparison(study)).blocks[0]
     assert study.measure.is_cost
+
+
+def test_settings_of_one_method_are_told_apart():
+    def setting(method, **params):
+        return {"method": method, "hinted": False, "params": params | {"max_iter": 300}}
+
+    algorithms = {
+        "plain": setting("kmeans", init="random", split_merge=False),
+        "kmeans": setting("kmeans", init="k-means++", split_merge=True),
+        "soft": setting("soft_kmeans", beta=2),
+    }
+    plain, _, soft = explain({"algorithms": algorithms}).values()
+    assert plain.startswith("A setting of `kmeans`, with init = random and split_merge = false. ")
+    assert soft.startswith("A setting of `soft_kmeans`. ")
+
+
+def test_a_logarithmic_axis_has_at_least_two_ticks():
+    rng = np.random.default_rng(0)
+    for low, span in [(0.12, 60), *10 ** rng.uniform([-6, 1.01], [3, 7], (25, 2))]:
+        _, (ax, *_) = style.panels(3)
+        ax.plot([low, low * span], [0, 1])
+        style.log_axis(ax, "x")
+        left, right = ax.get_xlim()
+        assert sum(left <= tick <= right for tick in ax.get_xticks()) >= 2, (low, span)

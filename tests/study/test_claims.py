@@ -184,6 +184,8 @@ def test_the_controls_part_the_hints_from_the_search():
     search, hints = controls.findings(rows)
     assert "`kmeans` is at worst 1.3% above" in search
     assert "lower the cost by 0.2% at 25% corruption, and make no clear difference at 100%" in hints
+    _, hints = controls.findings(cells().query(NO_PCA))
+    assert hints.endswith("make no clear difference at 25% and 100% corruption.")
 
 
 def test_a_race_that_auto_never_finishes_is_not_won():

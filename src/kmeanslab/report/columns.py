@@ -23,7 +23,7 @@ COLUMNS = {
     "cost": Column("Cost", ",.7g"),
     "one_centre_cost": Column("Cost of one centre", ",.7g"),
     "best_known": Column("Best known cost", ",.7g"),
-    "yardstick": Column("Cost of a seeding"),
+    "yardstick": Column("Cost of a seeding", ",.7g"),
     "cost_over_best": Column("Cost / best known", ".4f"),
     "cost_over_yardstick": Column("Cost / seeding's", ".3f"),
     "cost_ratio": Column("Cost ratio", ".4f"),

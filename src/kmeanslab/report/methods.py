@@ -1,6 +1,9 @@
 """What each algorithm does, in a sentence for a reader who has not seen the docs."""
 
+import json
 from typing import Any
+
+from kmeanslab.report.columns import listed
 
 BUILT_IN = {
     "kmeans": "K-means without hints: a start, Lloyd's iteration, and by default a search that "
@@ -26,11 +29,23 @@ BUILT_IN = {
 
 def explain(manifest: dict[str, Any]) -> dict[str, str]:
     """A sentence for each algorithm of a study."""
-    sentences = {}
-    for name, entry in manifest["algorithms"].items():
+    sentences, algorithms = {}, manifest["algorithms"]
+    for name, entry in algorithms.items():
         method = entry.get("method")
         sees = "with" if entry["hinted"] else "without"
         sentences[name] = BUILT_IN.get(method, f"The study's own estimator, {sees} hints.")
         if method and method != name:
-            sentences[name] = f"A setting of `{method}`. {sentences[name]}"
+            kin = [other for other in algorithms.values() if other.get("method") == method]
+            apart = _differing(entry["params"], [other["params"] for other in kin])
+            sentences[name] = f"A setting of `{method}`{apart}. {sentences[name]}"
     return sentences
+
+
+def _differing(params: dict[str, Any], others: list[dict[str, Any]]) -> str:
+    """The parameters that tell one setting of a method from the study's others."""
+    apart = [
+        f"{key} = {value if isinstance(value, str) else json.dumps(value)}"
+        for key, value in params.items()
+        if any(other.get(key) != value for other in others)
+    ]
+    return f", with {listed(apart)}" if apart else ""

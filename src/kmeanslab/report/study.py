@@ -135,8 +135,12 @@ class Study:
         return rows.loc[losses.fillna(np.inf).idxmin()]
 
     def name_of(self, run: pd.Series) -> str:
-        apart = run.hinted and self.varying("predictor")
-        return f"{run.algorithm}, with the hints of {run.predictor}" if apart else run.algorithm
+        parts = [run.algorithm]
+        if run.hinted and self.varying("predictor"):
+            parts.append(f"with the hints of {run.predictor}")
+        if run.hinted and run.corruption:
+            parts.append(f"at {run.corruption:.0%} {run.corruption_model} corruption")
+        return ", ".join(parts)
 
     def predictor_accuracies(self, dataset: str) -> dict[str, float]:
         """Each predictor's share of right hints at the first K, where it is known."""

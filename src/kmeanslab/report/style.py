@@ -147,7 +147,8 @@ def log_axis(ax: Axes, which: Which) -> None:
     if high > 10 * low:
         ax.set(**{f"{which}scale": "log"})
         narrow = which == "x" and _across(ax) > 2
-        steps = (1, 3) if high < (25 if narrow else 100) * low else (1,)
+        has_two_decades = np.floor(np.log10(high)) > np.ceil(np.log10(low))
+        steps = (1,) if has_two_decades and high >= (25 if narrow else 100) * low else (1, 3)
         axis.set_major_locator(LogLocator(subs=steps, numticks=4 if narrow else 6))
         axis.set_minor_locator(NullLocator())
         axis.set_major_formatter(FuncFormatter(_plain))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from kmeanslab.papers.ours.claims import CONDITION, of
-from kmeanslab.report.columns import Column, above, digits, own
+from kmeanslab.report.columns import Column, above, digits, listed, own
 from kmeanslab.report.document import Table
 from kmeanslab.report.measure import COST
 from kmeanslab.report.tables import best_of
@@ -69,10 +69,11 @@ def findings(runs: pd.DataFrame) -> Iterator[str]:
     pairs = pairs[(pairs.corruption_model == "uniform") & (pairs.corruption > 0)]
     if len(pairs):
         low = RACE_LEVEL if (pairs.corruption == RACE_LEVEL).any() else pairs.corruption.min()
-        gains = [
-            f"{_gain(ratio(pairs[pairs.corruption == level]))} at {level:.0%} corruption"
-            for level in dict.fromkeys([low, pairs.corruption.max()])
-        ]
+        levels: dict[str, list[str]] = {}
+        for level in dict.fromkeys([low, pairs.corruption.max()]):
+            gain = _gain(ratio(pairs[pairs.corruption == level]))
+            levels.setdefault(gain, []).append(f"{level:.0%}")
+        gains = [f"{gain} at {listed(where)} corruption" for gain, where in levels.items()]
         yield f"At equal effort of search, the hints of `auto` {', and '.join(gains)}."
 
 

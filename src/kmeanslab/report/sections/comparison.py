@@ -149,7 +149,8 @@ def _by_predictor(study: Study, rows: pd.DataFrame, names: list[str]) -> Iterato
 
 
 def _time_figure(study: Study, rows: pd.DataFrame) -> Figure:
-    if (swept := rows.dataset.isin(study.swept)).any():
+    count = len(rows[["dataset", "k"]].drop_duplicates())
+    if count > MOST_PANELS and (swept := rows.dataset.isin(study.swept)).any():
         rows = rows[swept]
     rows, score = plots.drawn(rows, study.measure)
     cases = some(zip(rows.dataset, rows.k, strict=True), MOST_PANELS)
@@ -175,6 +176,8 @@ def _time_figure(study: Study, rows: pd.DataFrame) -> Figure:
         f"The {corner} left corner is best. Times are the fit's alone, on a possibly busy machine. "
         f"{'Means over the predictors. ' * bool(study.varying('predictor'))}{study.bars}"
     )
+    if count > len(cases):
+        caption += f" Of the {count} pairs of data set and K, {len(cases)} are drawn."
     return Figure("cost_against_time", f"The {study.measure.noun} against time", caption, draw)
 
 

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure as Drawing
 from kmeanslab.report import plots, style
 from kmeanslab.report.document import Figure, Section, Table
 from kmeanslab.report.sections.choosing import recommendations
-from kmeanslab.report.study import Study, cheapest, some
+from kmeanslab.report.study import MOST_DATASETS_DRAWN, Study, cheapest, some
 
-MOST_PANELS = 6
+USUAL_PANELS = 6  # with fewer data sets, each is drawn at several Ks
 MOST_EIGENVALUES = 4
 # Smaller data is drawn whole, since a sample misses the few far rows that get their own centres.
 MOST_ROWS_DRAWN, MOST_VALUES_DRAWN = 25_000, 2_000_000
@@ -55,8 +55,9 @@ def scatter(ax: Axes, study: Study, run: pd.Series, projected: bool) -> None:
 def _clusters(study: Study) -> Figure:
     chosen = {name: choice.k for name, (_, choice) in recommendations(study).items()}
     rows = study.clean
-    rows = rows[rows.dataset.isin(some(rows.dataset, MOST_PANELS))]
-    ks_each = MOST_PANELS // rows.dataset.nunique() if study.varying("dataset") else 3
+    count = rows.dataset.nunique()
+    rows = rows[rows.dataset.isin(some(rows.dataset, MOST_DATASETS_DRAWN))]
+    ks_each = min(3, max(1, USUAL_PANELS // count))
     runs = [
         cheapest(case[case.k == k])
         for name, case in rows.groupby("dataset", sort=False)
@@ -76,6 +77,8 @@ def _clusters(study: Study) -> Figure:
         f"{SAMPLED} Data of more than two columns is shown on its first two principal components, "
         "where distinct clusters may overlap."
     )
+    if count > MOST_DATASETS_DRAWN:
+        caption += f" Of the {count} data sets, {MOST_DATASETS_DRAWN} are drawn."
     return Figure("clusters", "The cheapest clustering found", caption, draw)
 
 

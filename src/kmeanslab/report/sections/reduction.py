@@ -117,9 +117,11 @@ def _scree(study: Study) -> Iterator[Figure | Table]:
         shares.insert(0, "dataset", name)
         parts.append(shares)
     frame = pd.concat(parts, ignore_index=True)
-    caption = "The share of the variance in each component, as given and with standardised columns."
+    both = "as given and with standardised columns"
     if wide := [part for part in parts if len(part) > 3]:
+        caption = f"The share of the variance that the first components keep, {both}."
         yield Figure("scree", "Explained variance", caption, partial(_draw_scree, wide[:6]))
+    caption = f"The share of the variance in each component, {both}."
     yield Table("scree", "Scree table", caption, frame, folded=True)
 
 

@@ -12,6 +12,7 @@ from kmeanslab.report.study import MOST_DATASETS_DRAWN, Study, some
 from kmeanslab.report.tables import means
 
 LARGEST_CONFUSION = 200  # classes; more than that are ids, not classes
+NEAR_CHANCE = 0.1  # a best Rand index below this names no winner
 
 
 def truth(study: Study) -> Iterator[Section]:
@@ -30,11 +31,10 @@ def truth(study: Study) -> Iterator[Section]:
             "agreement", "Agreement with the true classes", caption, frame, folded=len(frame) > 16
         )
     ]
-    if (rows.method != "hints").any():  # the hints as given say nothing of a clustering
-        rows = rows[rows.method != "hints"]
+    rows = _unless_all(rows, rows.method == "hints")  # they say nothing of a clustering
     names = some(rows.dataset, MOST_DATASETS_DRAWN)
     for name in names:
-        blocks += _confusion(study, rows[rows.dataset == name], folded=len(names) > 1)
+        blocks += _confusion(study, _telling(study, name), folded=len(names) > 1)
     told = [] if len(names) > 2 else names
     yield Section("True classes", blocks, [_finding(study, rows[rows.dataset == n]) for n in told])
 
@@ -45,10 +45,28 @@ def _finding(study: Study, rows: pd.DataFrame) -> str:
     is_hinted = study.manifest["algorithms"][algorithm]["hinted"]
     hints = f" with the hints of `{predictor}`" if is_hinted and study.varying("predictor") else ""
     of = f" of `{rows.dataset.iloc[0]}`" if study.varying("dataset") else ""
+    if scores.max() < NEAR_CHANCE:
+        return (
+            f"No clustering agrees with the true classes{of} much better than chance: the highest "
+            f"adjusted Rand index is {scores.max():z.2f}."
+        )
     return (
         f"`{algorithm}` at K = {k}{hints} agrees best with the true classes{of}, with an "
         f"adjusted Rand index of {scores.max():.2f}."
     )
+
+
+def _telling(study: Study, name: str) -> pd.DataFrame:
+    """A data set's least corrupted runs, less those that were handed the true classes."""
+    rows = study.plain[(study.plain.dataset == name) & study.plain.stored].dropna(subset="ari")
+    perfect = [hints for hints, share in study.predictor_accuracies(name).items() if share == 1]
+    rows = _unless_all(rows, rows.method == "hints")
+    rows = _unless_all(rows, rows.predictor.isin(perfect) & (rows.corruption == 0))
+    return rows[rows.corruption == rows.groupby("predictor").corruption.transform("min")]
+
+
+def _unless_all(rows: pd.DataFrame, unwanted: pd.Series) -> pd.DataFrame:
+    return rows if unwanted.all() else rows[~unwanted]
 
 
 def _confusion(study: Study, rows: pd.DataFrame, folded: bool) -> Iterator[Table]:
