@@ -66,7 +66,8 @@ def _clusters(study: Study) -> Figure:
 
     def draw() -> Drawing:
         height = 2.3 + 0.7 * (len(runs) < 3)
-        figure, axes = style.panels(len(runs), style.columns_for(len(runs)), height)
+        across = min(3, style.columns_for(len(runs)))  # each panel needs room for its own axes
+        figure, axes = style.panels(len(runs), across, height)
         for ax, run in zip(axes, runs, strict=True):
             scatter(ax, study, run, projected=study.datasets[run.dataset]["n_columns"] > 2)
             name = style.short(study.describe(dataset=run.dataset), 22)
