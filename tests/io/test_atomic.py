@@ -66,24 +66,14 @@ def test_a_link_is_replaced_by_a_file_as_private_as_its_target(old, folder, file
 
 
 @posix
-def test_sigterm_while_writing_leaves_no_partial_file(old):
+def test_sigterm_while_writing_leaves_no_partial_file_or_folder(old):
     code = (
-        "import signal, sys; from kmeanslab.io.atomic import writing\n"
-        "with writing(sys.argv[1]) as a, writing(sys.argv[1] + '2') as b:\n"
+        "import pathlib, signal, sys; from kmeanslab.io.atomic import draft_of, writing\n"
+        "path = pathlib.Path(sys.argv[1])\n"
+        "with writing(path) as a, writing(f'{path}2') as b, draft_of(path) as parts:\n"
+        "    parts.mkdir(); (parts / 'part').touch()\n"
         "    a.write_text('new'); b.write_text('new'); signal.raise_signal(signal.SIGTERM)"
     )
     run = subprocess.run([sys.executable, "-c", code, old], capture_output=True)
     assert (run.returncode, run.stderr) == (-signal.SIGTERM, b"")
     assert [path.read_text() for path in old.parent.iterdir()] == ["old"]
-
-
-@posix
-def test_sigterm_leaves_no_partial_folder(old):
-    code = (
-        "import pathlib, signal, sys; from kmeanslab.io.atomic import draft_of\n"
-        "with draft_of(pathlib.Path(sys.argv[1])) as parts:\n"
-        "    parts.mkdir(); (parts / 'part').touch(); signal.raise_signal(signal.SIGTERM)"
-    )
-    run = subprocess.run([sys.executable, "-c", code, old], capture_output=True)
-    assert (run.returncode, run.stderr) == (-signal.SIGTERM, b"")
-    assert list(old.parent.iterdir()) == [old]
